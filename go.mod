@@ -1,0 +1,3 @@
+module theseus.dev/theseus
+
+go 1.26.0
