@@ -1,0 +1,65 @@
+# Needs Go, make and micromamba; the lab also needs root on Debian or Ubuntu. Everything else is
+# pinned in test/tools/catalog.go and tools/, and installed on first use under $THESEUS_CACHE
+# (by default ~/.cache/theseus).
+
+ifeq ($(shell command -v go),)
+$(error Go is missing: install it and put it on PATH)
+endif
+
+# Nothing ships with cgo, and one setting for all targets lets them share Go's build cache.
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+RUN ?= .
+
+# make would expand a $ in the regular expression, so the shell gets it through the environment.
+export E2E_RUN := $(value RUN)
+unexport RUN
+
+TOOLS := go run ./test/tools/cmd/tools
+
+.DEFAULT_GOAL := help
+.PHONY: help tools build test generate lint e2e bench demo lab-up lab-down image bin/lab
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+tools: ## Install every pinned tool now, not on first use
+	@$(TOOLS) install
+
+build: ## Build bin/theseus
+	go build -ldflags '-X theseus.dev/theseus/internal/version.Version=$(VERSION)' -o bin/theseus ./cmd/theseus
+
+test: ## Run every test that needs no root
+	@$(TOOLS) install redis kube-apiserver etcd helm
+	go test ./...
+
+generate: ## Regenerate the deep copies and the CRDs
+	hack/generate.sh
+
+lint: ## Run the linters, and check that generated files are current
+	hack/lint.sh
+
+e2e: bin/lab ## Run the end-to-end tests in the lab; RUN=regexp picks some
+	bin/lab run -- go test -v -count=1 -p 1 -timeout 3h -tags e2e -run "$$E2E_RUN" ./test/lab ./test/e2e
+
+bench: ## Run the benchmarks; they need no lab
+	@$(TOOLS) install redis
+	go test -run '^$$' -bench . -benchtime 1x -timeout 1h -tags e2e ./test/bench
+
+demo: bin/lab ## Grow and update a Redis cluster under load, in the lab
+	bin/lab run -- go run ./test/demo
+
+lab-up: bin/lab ## Start a lab with Theseus installed, to work in by hand
+	bin/lab up
+
+lab-down: bin/lab ## Remove the lab
+	bin/lab down
+
+image: ## Build the operator's image for amd64 and arm64, and push it as IMAGE=registry/name:tag
+	$(if $(IMAGE),,$(error name the image: make image IMAGE=registry/name:tag))
+	go run ./hack/image/cmd/push -version '$(VERSION)' '$(IMAGE)'
+
+# Built and not `go run`, which would not pass a signal on.
+bin/lab:
+	@go build -o $@ ./test/lab/cmd/lab
