@@ -1,0 +1,88 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// RedisCluster is a Redis or Valkey Cluster.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=redis,categories=theseus
+// +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.shards,statuspath=.status.shards
+// +kubebuilder:printcolumn:name="Shards",type=integer,JSONPath=`.status.shards`
+// +kubebuilder:printcolumn:name="Healthy",type=string,JSONPath=`.status.healthy`
+// +kubebuilder:printcolumn:name="Available",type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Image",type=string,JSONPath=`.spec.image`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type RedisCluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec RedisClusterSpec `json:"spec"`
+	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
+	Status RedisClusterStatus `json:"status,omitzero"`
+}
+
+// RedisClusterSpec is the cluster that is wanted.
+type RedisClusterSpec struct {
+	ServerSpec  `json:",inline"`
+	ClusterSpec `json:",inline"`
+
+	// Shards is the number of primaries that share the slots.
+	// +optional
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1024
+	Shards int32 `json:"shards,omitempty"`
+
+	// ReplicasPerShard is the number of copies of each shard besides its primary.
+	// +optional
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=8
+	ReplicasPerShard *int32 `json:"replicasPerShard,omitempty"`
+
+	// Config holds settings of redis.conf. They are applied live where the server allows,
+	// and by a rolling restart where not.
+	// +optional
+	Config Config `json:"config,omitempty"`
+
+	// Resharding paces the moving of slots.
+	// +optional
+	Resharding Resharding `json:"resharding,omitzero"`
+}
+
+// Resharding paces the moving of slots.
+type Resharding struct {
+	// MaxSlotsPerSecond limits the whole cluster. By default there is no limit.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=16384
+	MaxSlotsPerSecond int32 `json:"maxSlotsPerSecond,omitempty"`
+}
+
+// RedisClusterStatus is the cluster that was observed.
+type RedisClusterStatus struct {
+	ClusterStatus `json:",inline"`
+
+	// Shards is the number of shards that own slots.
+	// +optional
+	Shards int32 `json:"shards"`
+}
+
+// RedisClusterList is a list of RedisCluster.
+//
+// +kubebuilder:object:root=true
+type RedisClusterList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []RedisCluster `json:"items"`
+}
+
+// CommonSpec implements Cluster.
+func (c *RedisCluster) CommonSpec() *ClusterSpec { return &c.Spec.ClusterSpec }
+
+// CommonStatus implements Cluster.
+func (c *RedisCluster) CommonStatus() *ClusterStatus { return &c.Status.ClusterStatus }

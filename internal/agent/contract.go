@@ -1,0 +1,30 @@
+// Package agent is the part of the program inside database pods that every engine shares.
+package agent
+
+// What a pod gives its agent. Old agents live long, so none of this may change its meaning.
+const (
+	// BinDir is where the init container copies the agent, as Binary.
+	BinDir = "/theseus/bin"
+	Binary = BinDir + "/theseus-agent"
+	// RunDir is scratch space in memory, for files that hold secrets.
+	RunDir = "/theseus/run"
+	// SecretDir holds the files ClientPasswordFile and ControlPasswordFile.
+	SecretDir           = "/theseus/secrets"
+	ClientPasswordFile  = "client-password"
+	ControlPasswordFile = "control-password"
+	// DataDir is the member's volume, or an empty folder that lasts as long as the pod.
+	DataDir = "/data"
+
+	// EnvPodIP holds the pod's address.
+	EnvPodIP = "THESEUS_POD_IP"
+	// EnvSettings holds the server's settings, as a JSON object of strings.
+	EnvSettings = "THESEUS_SETTINGS"
+
+	// Port serves ReadyPath to anyone, and all else to the holder of the control password.
+	Port      = 7400
+	ReadyPath = "/readyz"
+
+	// ExitNeedsNewPod is the status with which the agent says that it is not safe to start the
+	// server in this pod again.
+	ExitNeedsNewPod = 75
+)

@@ -1,0 +1,97 @@
+// Package engine says what the controller and the CLI need of an engine. They name none.
+package engine
+
+import (
+	"context"
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// Engine is one kind of cluster. Its methods are given resources of that kind only.
+type Engine interface {
+	// Name is the engine's part in the names of objects, and the name of its server's container.
+	Name() string
+	// Kind is the kind of its resource, and New returns an empty one.
+	Kind() string
+	New() v1alpha1.Cluster
+
+	// Validate finds what is wrong with a spec that the schema cannot tell.
+	Validate(c v1alpha1.Cluster) error
+	// Model plans for the spec over the servers of a Snapshot. With nil, none has been observed.
+	Model(c v1alpha1.Cluster, servers json.RawMessage) (Model, error)
+	// Shell is the command, run in a member's container, that opens the database's client.
+	Shell() []string
+
+	// Template returns the wanted inputs for the pods of a group.
+	Template(c v1alpha1.Cluster, group string) Template
+	// Container returns the engine's own part of a server's container.
+	Container(site Site) corev1.Container
+	// ClientSecret returns all that an application needs to connect.
+	ClientSecret(host, password string) map[string]string
+	// Connect returns a driver for one cluster. It does no I/O.
+	Connect(c v1alpha1.Cluster, access Access) Driver
+}
+
+// Model is a spec and what was observed of its servers. It is pure.
+type Model interface {
+	plan.Engine
+	// Servers returns the engine's half of a Snapshot.
+	Servers() (json.RawMessage, error)
+	// Table lists the members in the database's own terms.
+	Table(cluster *plan.Cluster) Table
+	// Report writes the kind's own fields of status. It returns why some data is not served,
+	// or nothing if all is.
+	Report(cluster *plan.Cluster, into v1alpha1.Cluster) (unavailable string)
+}
+
+// Driver talks to the servers of one cluster.
+type Driver interface {
+	// Observe asks the members' servers. One that cannot be read is unknown in the model.
+	Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) Model
+	// Start starts the engine's own steps, and plan.Configure, on the servers last observed.
+	Start(ctx context.Context, steps []plan.Step) error
+	Close()
+}
+
+// Site is what a server must know of its pod.
+type Site struct {
+	// Hostname is the pod's DNS name.
+	Hostname  string
+	HasVolume bool
+	// Trial is true for a scratch pod, which reports on the image and exits.
+	Trial bool
+}
+
+// Access is what a driver needs to reach the members and to tell them from strangers.
+type Access struct {
+	ControlPassword string
+	// Hostname returns the DNS name of a member's pod, and MemberAt is its inverse.
+	Hostname func(member *plan.Member) string
+	MemberAt func(hostname string) (member string, ours bool)
+}
+
+// Table is text in columns.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+// SnapshotVersion changes when an older reader would misread a Snapshot.
+const SnapshotVersion = 1
+
+// Snapshot is all that a plan starts from. It holds no secret.
+type Snapshot struct {
+	Version int             `json:"version"`
+	Cluster *plan.Cluster   `json:"cluster"`
+	Servers json.RawMessage `json:"servers,omitempty"`
+}
+
+// SnapshotPath is where the operator's Service has a cluster's Snapshot. The UID in it shows
+// that the caller may read the resource.
+func SnapshotPath(e Engine, c v1alpha1.Cluster) string {
+	return "/snapshots/" + e.Name() + "/" + c.GetNamespace() + "/" + c.GetName() + "/" + string(c.GetUID())
+}

@@ -1,0 +1,131 @@
+// Package plan holds what every engine's planner shares: members, steps, their lifecycle and the
+// preview. It is pure: no client, clock or randomness.
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/safety"
+)
+
+// Cluster is the half of a snapshot that comes from Kubernetes. The engine holds the other half.
+type Cluster struct {
+	Name string `json:"name"`
+	// Members are in order of their numbers.
+	Members    []*Member `json:"members,omitempty"`
+	NextNumber int       `json:"nextNumber,omitempty"`
+	// Zones are those of the nodes that the pods may run on. Nodes without a zone add none.
+	Zones  []string      `json:"zones,omitempty"`
+	Ledger safety.Ledger `json:"ledger,omitempty"`
+	// Formed is true if the cluster is known to have served. False proves nothing.
+	Formed bool   `json:"formed,omitempty"`
+	Trial  *Trial `json:"trial,omitempty"`
+}
+
+// Member is one server with its pod and its claim.
+type Member struct {
+	Name   string `json:"name"`
+	Number int    `json:"number"`
+	// Group holds the members that can take each other's place, such as a shard.
+	Group string `json:"group"`
+	Zone  string `json:"zone,omitempty"`
+	// StandsFor names the member that this one was added to replace or to cover for.
+	StandsFor string `json:"standsFor,omitempty"`
+	// Joined is true once the member has been seen healthy.
+	Joined  bool   `json:"joined,omitempty"`
+	Leaving bool   `json:"leaving,omitempty"`
+	Claim   *Claim `json:"claim,omitempty"`
+	Pod     *Pod   `json:"pod,omitempty"`
+}
+
+// Volume is the size and class of a claim. An empty class is the default one.
+type Volume struct {
+	Bytes int64  `json:"bytes"`
+	Class string `json:"class,omitempty"`
+}
+
+// Claim is a member's volume claim.
+type Claim struct {
+	Volume
+	UID         string `json:"uid"`
+	Bound       bool   `json:"bound,omitempty"`
+	Terminating bool   `json:"terminating,omitempty"`
+}
+
+// Pod is a member's pod.
+type Pod struct {
+	UID      string   `json:"uid"`
+	Revision string   `json:"revision"`
+	Image    string   `json:"image"`
+	Settings Settings `json:"settings,omitempty"`
+	// Unsettled lists the settings that a Configure step began to change and did not confirm.
+	Unsettled []string `json:"unsettled,omitempty"`
+	Node      string   `json:"node,omitempty"`
+	IP        string   `json:"ip,omitempty"`
+	Phase     PodPhase `json:"phase"`
+	// Ready is true when Services send clients to the pod.
+	Ready bool `json:"ready,omitempty"`
+	// Problem is the scheduler's, kubelet's or server's reason for a pod that is stuck or ended.
+	Problem string `json:"problem,omitempty"`
+}
+
+// PodPhase says how far a pod's server has come.
+type PodPhase string
+
+const (
+	// Starting pods are on their way.
+	Starting PodPhase = "Starting"
+	// Running pods have a server process, as far as their kubelet last said.
+	Running PodPhase = "Running"
+	// Stuck pods cannot be scheduled, pulled or started.
+	Stuck PodPhase = "Stuck"
+	// Ended pods will never run again.
+	Ended PodPhase = "Ended"
+	// Terminating pods have been deleted, and may still be running.
+	Terminating PodPhase = "Terminating"
+)
+
+// Trial is a scratch pod that runs the wanted image with the wanted settings and reports on it.
+type Trial struct {
+	// Template names the inputs that were tried.
+	Template string `json:"template"`
+	// Report is the engine's own, and empty until the trial has succeeded.
+	Report string `json:"report,omitempty"`
+	// Problem says why the pod cannot start, or why the server refused to.
+	Problem string `json:"problem,omitempty"`
+	Failed  bool   `json:"failed,omitempty"`
+}
+
+// MemberName names the member of a cluster with that number.
+func MemberName(cluster string, number int) string { return fmt.Sprintf("%s-%d", cluster, number) }
+
+// In tells whether the member has a pod in one of the phases.
+func (m *Member) In(phases ...PodPhase) bool {
+	return m.Pod != nil && slices.Contains(phases, m.Pod.Phase)
+}
+
+// Blank tells that the member cannot hold data: it has neither a volume nor a process.
+func (m *Member) Blank() bool {
+	return (m.Claim == nil || !m.Claim.Bound) && !m.In(Running, Terminating)
+}
+
+// Names lists the members' names.
+func Names(members []*Member) []string {
+	names := make([]string, len(members))
+	for i, m := range members {
+		names[i] = m.Name
+	}
+	return names
+}
+
+// Filter returns the members for which keep is true, in their order.
+func Filter(members []*Member, keep func(*Member) bool) []*Member {
+	var kept []*Member
+	for _, m := range members {
+		if keep(m) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}

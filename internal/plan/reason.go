@@ -1,0 +1,21 @@
+package plan
+
+// Reason is the cause of a wait, as a condition gives it. The values are a public interface.
+type Reason string
+
+// The reasons that every engine shares. docs/status.md says what to do about each.
+const (
+	ReasonProgressing  Reason = "Progressing"
+	ReasonPaused       Reason = "Paused"
+	ReasonCanary       Reason = "CanaryHeld"
+	ReasonReportOnly   Reason = "ReportOnly"
+	ReasonPodStuck     Reason = "PodStuck"
+	ReasonMemberDown   Reason = "MemberDown"
+	ReasonUnsafe       Reason = "Unsafe"
+	ReasonInvalidSpec  Reason = "InvalidSpec"
+	ReasonBadConfig    Reason = "ConfigRefused"
+	ReasonIncompatible Reason = "IncompatibleImage"
+	ReasonIrreversible Reason = "IrreversibleStep"
+	ReasonDataLost     Reason = "DataLost"
+	ReasonSplit        Reason = "SplitCluster"
+)

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"slices"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+// Spec is what is wanted, in the terms that every engine shares.
+type Spec struct {
+	v1alpha1.ClusterSpec
+	// Groups lists the wanted groups, and with size 0 any other group that has members.
+	Groups []Group
+}
+
+// Group is a number of members that can take each other's place.
+type Group struct {
+	Name string
+	// Title names the group in a sentence, as in "shard 2".
+	Title string
+	Size  int
+	Target
+}
+
+// Target is what an up-to-date member looks like.
+type Target struct {
+	// Template names all inputs to the pod. Revision names those that only a new pod can deliver.
+	Template string
+	Revision string
+	Image    string
+	Settings Settings
+	Volume   *Volume
+}
+
+// Settings are a server's settings, in its own words.
+type Settings map[string]string
+
+// StaleSettings lists, in order, the settings that the pod's server may not have as wanted.
+func (p *Pod) StaleSettings(wanted Settings) []string {
+	stale := slices.Clone(p.Unsettled)
+	for key, value := range wanted {
+		if had, ok := p.Settings[key]; !ok || had != value {
+			stale = append(stale, key)
+		}
+	}
+	for key := range p.Settings {
+		if _, ok := wanted[key]; !ok {
+			stale = append(stale, key)
+		}
+	}
+	slices.Sort(stale)
+	return slices.Compact(stale)
+}

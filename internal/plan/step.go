@@ -1,0 +1,87 @@
+package plan
+
+// Step is one thing to start. It is safe to repeat, and the next observation says if it is done.
+type Step interface {
+	Summary() Summary
+}
+
+// Summary describes a step to people and scripts. Its JSON keys are a public interface.
+type Summary struct {
+	Action string `json:"action"`
+	Member string `json:"member"`
+	Zone   string `json:"zone"`
+	Reason string `json:"reason"`
+	// Peer is the other member that the step involves: the source of a move, say.
+	Peer string `json:"peer,omitempty"`
+	// Slots counts what the step has left to move.
+	Slots int `json:"slots,omitempty"`
+}
+
+// Summarize describes a step on one member.
+func Summarize(action string, m *Member, reason string) Summary {
+	return Summary{Action: action, Member: m.Name, Zone: m.Zone, Reason: reason}
+}
+
+// The actions that every engine shares.
+const (
+	ActionAdd       = "add"
+	ActionRestart   = "restart"
+	ActionRemove    = "remove"
+	ActionConfigure = "configure"
+)
+
+// Add makes a new member.
+type Add struct {
+	Member *Member
+	Reason string
+}
+
+// Restart gives a member a new pod with the wanted inputs.
+type Restart struct {
+	Member *Member
+	Reason string
+}
+
+// PutBack gives a member whose pod is missing or ended a new one, with the inputs on record.
+type PutBack struct {
+	Member *Member
+	Reason string
+}
+
+// Remove deletes a member's pod and claim.
+type Remove struct {
+	Member *Member
+	Reason string
+}
+
+// Configure changes settings on a running server.
+type Configure struct {
+	Member *Member
+	// Keys are the settings to change. One that Settings lacks goes back to its default.
+	Keys     []string
+	Settings Settings
+	Reason   string
+}
+
+// Try runs a group's wanted inputs in a Trial.
+type Try struct {
+	Group Group
+}
+
+// Summary implements Step.
+func (s Add) Summary() Summary { return Summarize(ActionAdd, s.Member, s.Reason) }
+
+// Summary implements Step.
+func (s Restart) Summary() Summary { return Summarize(ActionRestart, s.Member, s.Reason) }
+
+// Summary implements Step.
+func (s PutBack) Summary() Summary { return Summarize(ActionRestart, s.Member, s.Reason) }
+
+// Summary implements Step.
+func (s Remove) Summary() Summary { return Summarize(ActionRemove, s.Member, s.Reason) }
+
+// Summary implements Step.
+func (s Configure) Summary() Summary { return Summarize(ActionConfigure, s.Member, s.Reason) }
+
+// Summary implements Step.
+func (s Try) Summary() Summary { return Summary{Action: "try", Reason: s.Group.Image} }

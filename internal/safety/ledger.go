@@ -1,0 +1,47 @@
+package safety
+
+import "slices"
+
+// Grant is leave for one pod of a member to be down.
+type Grant struct {
+	Member string `json:"member"`
+	PodUID string `json:"podUID,omitempty"`
+}
+
+// Ledger is the list of current grants, at most one for each member.
+type Ledger []Grant
+
+// Sighting is what was last observed of a granted member.
+type Sighting struct {
+	Gone   bool
+	PodUID string
+	Health Health
+}
+
+// Find returns the member's grant.
+func (l Ledger) Find(member string) (Grant, bool) {
+	i := slices.IndexFunc(l, func(g Grant) bool { return g.Member == member })
+	if i < 0 {
+		return Grant{}, false
+	}
+	return l[i], true
+}
+
+// With returns the ledger with the grant in place of any that its member had.
+func (l Ledger) With(grant Grant) Ledger {
+	return append(l.Without(grant.Member), grant)
+}
+
+// Without returns the ledger without the member's grant.
+func (l Ledger) Without(member string) Ledger {
+	return slices.DeleteFunc(slices.Clone(l), func(g Grant) bool { return g.Member == member })
+}
+
+// Outstanding returns the grants that have not ended. A grant ends when its member is gone for
+// good, or when a later pod is healthy: the granted pod may look healthy until its last moment.
+func (l Ledger) Outstanding(sight func(member string) Sighting) Ledger {
+	return slices.DeleteFunc(slices.Clone(l), func(g Grant) bool {
+		seen := sight(g.Member)
+		return seen.Gone || (seen.PodUID != g.PodUID && seen.Health == Up)
+	})
+}
