@@ -17,7 +17,7 @@ func Once(dir string, fill func() error) error {
 	if complete(dir) {
 		return nil
 	}
-	unlock, err := lock(dir + ".lock")
+	unlock, err := Lock(dir + ".lock")
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,8 @@ func complete(dir string) bool {
 	return err == nil
 }
 
-func lock(path string) (unlock func(), err error) {
+// Lock waits until no other process holds the file at path. The lock ends with its holder.
+func Lock(path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
