@@ -60,6 +60,8 @@ image: ## Build the operator's image for amd64 and arm64, and push it as IMAGE=r
 	$(if $(IMAGE),,$(error name the image: make image IMAGE=registry/name:tag))
 	go run ./hack/image/cmd/push -version '$(VERSION)' '$(IMAGE)'
 
-# Built and not `go run`, which would not pass a signal on.
+# Built and not `go run`, which would not pass a signal on. The lab's network has no way out, so
+# modules are fetched beforehand.
 bin/lab:
+	@go mod download
 	@go build -o $@ ./test/lab/cmd/lab

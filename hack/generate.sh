@@ -12,19 +12,22 @@ go run ./test/tools/cmd/tools run controller-gen paths=./api/... \
   object "output:object:dir=$fresh" \
   crd:generateEmbeddedObjectMeta=true "output:crd:dir=$fresh/crds"
 
-check() {
-  diff -ru "$2" "$1" || { echo "$2 is out of date: run make generate" >&2; exit 1; }
-}
-
-update() {
-  rm -rf "$2"
-  mkdir -p "$(dirname "$2")"
-  cp -R "$1" "$2"
-}
-
-action=update
-[[ ${1:-} != --check ]] || action=check
-"$action" "$fresh/zz_generated.deepcopy.go" "$api/zz_generated.deepcopy.go"
-"$action" "$fresh/crds" "$api/crds"
+deepcopy=zz_generated.deepcopy.go
 # Not the chart's crds/ folder: Helm never upgrades what is there.
-"$action" "$fresh/crds" charts/theseus/crds-source
+folders=("$api/crds" charts/theseus/crds-source)
+
+if [[ ${1:-} == --check ]]; then
+  trap 'echo "generated files are out of date: run make generate" >&2' ERR
+  diff -u "$api/$deepcopy" "$fresh/$deepcopy"
+  for folder in "${folders[@]}"; do
+    diff -ru --exclude='*.go' "$folder" "$fresh/crds"
+  done
+  exit
+fi
+
+cp "$fresh/$deepcopy" "$api"
+for folder in "${folders[@]}"; do
+  mkdir -p "$folder"
+  rm -f "$folder"/*.yaml
+  cp "$fresh"/crds/*.yaml "$folder"
+done

@@ -1,0 +1,39 @@
+image:
+  # Required: no image is published. `make image IMAGE=registry/name:tag` builds and pushes one.
+  # Database pods copy their agent from this image too, so every namespace must be able to pull it.
+  repository: ""
+  # By default, the chart's appVersion.
+  tag: ""
+  # sha256:..., which overrides the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+
+imagePullSecrets: []
+
+crds:
+  # Install and upgrade the CRDs with the release. Uninstalling always keeps them, because
+  # deleting a CRD deletes every cluster of its kind.
+  create: true
+
+# One replica leads and the others stand by.
+replicas: 2
+
+podDisruptionBudget:
+  # Lets a drain take one replica at a time.
+  create: true
+
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+  limits: {memory: 1Gi}
+
+serviceAccount:
+  annotations: {}
+
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# By default, replicas prefer different zones and different nodes.
+topologySpreadConstraints: []

@@ -1,0 +1,5 @@
+package main
+
+import "theseus.dev/theseus/internal/version"
+
+func main() { println("theseus-agent", version.Version) }
