@@ -9,7 +9,7 @@ check() {
   "$@" || failed=1
 }
 
-tool() { go run ./test/tools/cmd/tools run "$@"; }
+tool=(go run ./test/tools/cmd/tools run)
 
 # gofmt succeeds even when it lists files.
 unformatted=$(gofmt -l .) || failed=1
@@ -19,8 +19,8 @@ if [[ $unformatted ]]; then
 fi
 
 check go vet -tags e2e ./...
-check tool golangci-lint run --build-tags e2e ./...
-check tool shellcheck hack/*.sh .ci/run test/lab/files/*.sh
-check tool helm lint --quiet --strict charts/theseus --set image.repository=theseus
+check "${tool[@]}" golangci-lint run --build-tags e2e ./...
+check "${tool[@]}" shellcheck hack/*.sh .ci/run test/lab/files/*.sh
+check "${tool[@]}" helm lint --quiet --strict charts/theseus --set image.repository=theseus
 check hack/generate.sh --check
 exit "$failed"

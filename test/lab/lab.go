@@ -80,7 +80,8 @@ func Up(ctx context.Context, progress io.Writer) (l *Lab, started bool, err erro
 		return l, false, nil
 	}
 	if err := l.start(ctx); err != nil {
-		return nil, false, errors.Join(err, l.remove(ctx))
+		// After an interrupt, how the step under way failed is of no interest.
+		return nil, false, errors.Join(cmp.Or(ctx.Err(), err), l.remove(ctx))
 	}
 	return l, true, nil
 }

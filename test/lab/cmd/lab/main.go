@@ -23,9 +23,10 @@ const usage = `usage:
   lab down                    remove the lab`
 
 func main() {
-	syscall.Umask(0o022) // the machines' files must be readable by their own users
+	syscall.Umask(0o022)                                    // the machines' files must be readable by their own users
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // `| head` must not end this before it has cleaned up
 	// Signals stay caught until the end, so a second one cannot cut the cleaning up short.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := dispatch(ctx, os.Args[1:])
 	interrupted := ctx.Err() != nil
 	stop()
