@@ -33,10 +33,12 @@ type Member struct {
 	// StandsFor names the member that this one was added to replace or to cover for.
 	StandsFor string `json:"standsFor,omitempty"`
 	// Joined is true once the member has been seen healthy.
-	Joined  bool   `json:"joined,omitempty"`
-	Leaving bool   `json:"leaving,omitempty"`
-	Claim   *Claim `json:"claim,omitempty"`
-	Pod     *Pod   `json:"pod,omitempty"`
+	Joined  bool `json:"joined,omitempty"`
+	Leaving bool `json:"leaving,omitempty"`
+	// Template names the inputs that its next pod gets, unless a Restart gives it others.
+	Template string `json:"template,omitempty"`
+	Claim    *Claim `json:"claim,omitempty"`
+	Pod      *Pod   `json:"pod,omitempty"`
 }
 
 // Volume is the size and class of a claim. An empty class is the default one.
@@ -108,6 +110,18 @@ func (m *Member) In(phases ...PodPhase) bool {
 // Blank tells that the member cannot hold data: it has neither a volume nor a process.
 func (m *Member) Blank() bool {
 	return (m.Claim == nil || !m.Claim.Bound) && !m.In(Running, Terminating)
+}
+
+// vanishing tells that whatever objects the member has left are being deleted.
+func (m *Member) vanishing() bool {
+	return (m.Pod == nil || m.In(Terminating)) && (m.Claim == nil || m.Claim.Terminating)
+}
+
+func (m *Member) podUID() string {
+	if m.Pod == nil {
+		return ""
+	}
+	return m.Pod.UID
 }
 
 // Names lists the members' names.

@@ -1,5 +1,7 @@
 package plan
 
+import "slices"
+
 // Forecast is what the planner expects to do. Its JSON keys are a public interface.
 type Forecast struct {
 	// Blocked says why the plan cannot be finished, and what would let it.
@@ -16,4 +18,52 @@ type Forecast struct {
 // Wave is the steps that start together.
 type Wave struct {
 	Steps []Summary `json:"steps"`
+}
+
+// Preview runs the planner over the snapshots that its own steps predict, until it has nothing
+// left to do. It leaves the cluster and the engine in their predicted end state.
+func Preview(c *Cluster, e Engine) Forecast {
+	f := Forecast{Waves: []Wave{}, Notes: e.Notes(c)}
+	spec := e.Spec(c)
+	p := predictor{cluster: c, engine: e, groups: spec.groupsByName()}
+	p.finishStarted()
+	for range maxPasses {
+		v := Next(c, e)
+		c.Record(v)
+		if len(v.Steps)+len(v.Upkeep) == 0 {
+			f.end(v.Wait, Crowding(c, spec))
+			return f
+		}
+		if len(v.Steps) > 0 {
+			f.Waves = append(f.Waves, waveOf(v.Steps))
+		}
+		p.apply(slices.Concat(v.Upkeep, v.Steps))
+	}
+	f.Blocked = "the plan does not come to an end; please report this as a bug"
+	return f
+}
+
+// maxPasses is far more than the largest cluster needs, one member at a time.
+const maxPasses = 100_000
+
+func waveOf(steps []Step) Wave {
+	wave := Wave{Steps: make([]Summary, len(steps))}
+	for i, step := range steps {
+		wave.Steps[i] = step.Summary()
+	}
+	return wave
+}
+
+func (f *Forecast) end(wait *Wait, crowding string) {
+	switch {
+	case wait == nil && crowding != "":
+		f.Notes = append(f.Notes, crowding)
+	case wait == nil:
+	case wait.Kind == Blocked:
+		f.Blocked = wait.Message
+	case wait.Kind == Held:
+		f.Held = wait.Message
+	default:
+		f.Waiting = wait.Message
+	}
 }

@@ -51,3 +51,11 @@ func (p *Pod) StaleSettings(wanted Settings) []string {
 	slices.Sort(stale)
 	return slices.Compact(stale)
 }
+
+func (s Spec) groupsByName() map[string]Group {
+	groups := make(map[string]Group, len(s.Groups))
+	for _, g := range s.Groups {
+		groups[g.Name] = g
+	}
+	return groups
+}

@@ -44,7 +44,16 @@ func (g *Gate) Restart(member string) *Refusal {
 	if g.health[member] == Stopped {
 		return nil
 	}
-	return g.admit(member, g.granted, g.allowDowntime)
+	refusal := g.admit(member, g.granted, g.allowDowntime)
+	if refusal != nil && refusal.Unreadable == "" {
+		refusal.Waivable = g.wouldAdmitWithDowntime(member)
+	}
+	return refusal
+}
+
+func (g *Gate) wouldAdmitWithDowntime(member string) bool {
+	defer func(before bool) { g.granted[member] = before }(g.granted[member])
+	return g.admit(member, g.granted, true) == nil
 }
 
 // Remove admits taking the member away for good, or returns why not. It is judged against the
@@ -105,6 +114,8 @@ type Refusal struct {
 	// When it is empty, waiting will not help.
 	Down       []string
 	Unreadable string
+	// Waivable is true if allowing downtime would admit the member.
+	Waivable bool
 }
 
 func (r *Refusal) String() string {

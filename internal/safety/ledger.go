@@ -27,9 +27,13 @@ func (l Ledger) Find(member string) (Grant, bool) {
 	return l[i], true
 }
 
-// With returns the ledger with the grant in place of any that its member had.
-func (l Ledger) With(grant Grant) Ledger {
-	return append(l.Without(grant.Member), grant)
+// With returns the ledger with the grants in place of any that their members had.
+func (l Ledger) With(grants ...Grant) Ledger {
+	renewed := make(map[string]bool, len(grants))
+	for _, grant := range grants {
+		renewed[grant.Member] = true
+	}
+	return append(slices.DeleteFunc(slices.Clone(l), func(g Grant) bool { return renewed[g.Member] }), grants...)
 }
 
 // Without returns the ledger without the member's grant.

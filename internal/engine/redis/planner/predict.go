@@ -1,0 +1,149 @@
+package planner
+
+import (
+	"encoding/json"
+	"slices"
+
+	"theseus.dev/theseus/internal/plan"
+)
+
+// Predict implements plan.Engine.
+func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
+	// New pods already show the wanted image, so only the others can say what it holds.
+	before := make(map[string]*Server, len(steps))
+	for _, m := range started(steps) {
+		before[m.Name] = e.servers.Answered[m.Name]
+		delete(e.servers.Answered, m.Name)
+	}
+	software := e.expected(c)
+	for _, m := range started(steps) {
+		e.boot(m, before[m.Name], software)
+	}
+	for _, step := range steps {
+		switch s := step.(type) {
+		case plan.Remove:
+			delete(e.servers.Answered, s.Member.Name)
+		case plan.Try:
+			report, _ := json.Marshal(software) // a struct of strings and numbers always encodes
+			c.Trial = &plan.Trial{Template: s.Group.Template, Report: string(report)}
+		case effect:
+			s.predict(e.servers)
+		}
+	}
+	e.Settle(c)
+}
+
+func started(steps []plan.Step) []*plan.Member {
+	var members []*plan.Member
+	for _, step := range steps {
+		switch s := step.(type) {
+		case plan.Add:
+			members = append(members, s.Member)
+		case plan.Restart:
+			members = append(members, s.Member)
+		case plan.PutBack:
+			members = append(members, s.Member)
+		}
+	}
+	return members
+}
+
+// boot predicts the server of a new pod. What a volume holds that no peer knows stays unknown.
+func (e *Engine) boot(m *plan.Member, before *Server, wanted Software) {
+	known := slices.IndexFunc(e.servers.Absent, func(n Node) bool { return n.Member == m.Name })
+	var s *Server
+	switch {
+	case m.Claim != nil && before != nil:
+		s = before
+	case m.Claim != nil && known >= 0:
+		node := e.servers.Absent[known]
+		s = &Server{ID: node.ID, Follows: node.Follows, Slots: node.Slots}
+		e.servers.Absent = slices.Delete(e.servers.Absent, known, known+1)
+	case m.Claim == nil || !m.Claim.Bound:
+		s = &Server{ID: m.Pod.UID}
+	default:
+		if e.servers.Silent == nil {
+			e.servers.Silent = map[string]string{}
+		}
+		e.servers.Silent[m.Name] = "what its volume holds is known once it runs"
+		return
+	}
+	if m.Pod.Image == e.spec.Target.Image {
+		s.Software = wanted
+	}
+	e.servers.Answered[m.Name] = s
+}
+
+// Settle implements plan.Engine: news spreads, jobs end, and replicas find their primary and sync.
+func (e *Engine) Settle(*plan.Cluster) {
+	byID := make(map[string]*Server, len(e.servers.Answered))
+	for _, s := range e.servers.Answered {
+		byID[s.ID] = s
+	}
+	var claims Slots
+	for _, s := range e.servers.Answered {
+		finishJobs(s, byID)
+	}
+	for _, s := range e.servers.Answered {
+		claims = append(claims, s.Slots...)
+		if demoted := byID[s.Follows]; demoted != nil && demoted.Follows != "" {
+			s.Follows = demoted.Follows
+		}
+		s.Synced, s.Loading, s.Behind = byID[s.Follows] != nil, false, nil
+	}
+	serving := NewSlots(claims...).Count() == SlotCount
+	for _, s := range e.servers.Answered {
+		s.Serving = serving
+	}
+}
+
+func finishJobs(s *Server, byID map[string]*Server) {
+	s.Moves = slices.DeleteFunc(s.Moves, func(move Move) bool {
+		from, to := byID[move.From], byID[move.To]
+		if !move.Atomic || move.Problem != "" || from == nil || to == nil {
+			return false
+		}
+		from.Slots, to.Slots = from.Slots.Minus(move.Slots), to.Slots.Plus(move.Slots)
+		dropKeysIfEmptied(from)
+		return true
+	})
+}
+
+func dropKeysIfEmptied(s *Server) {
+	if len(s.Slots) == 0 {
+		s.Keys = 0
+	}
+}
+
+// effect is a step that says what it will do to the servers.
+type effect interface {
+	predict(servers *Servers)
+}
+
+func (s AssignSlots) predict(servers *Servers) {
+	primary := servers.Answered[s.Member.Name]
+	primary.Slots = primary.Slots.Plus(s.Slots)
+}
+
+func (s Replicate) predict(servers *Servers) {
+	servers.Answered[s.Member.Name].Follows = servers.Answered[s.Primary.Name].ID
+}
+
+func (s Failover) predict(servers *Servers) {
+	from, to := servers.Answered[s.From.Name], servers.Answered[s.To.Name]
+	to.Follows, to.Slots, to.Keys = "", from.Slots, from.Keys
+	from.Follows, from.Slots = to.ID, nil
+}
+
+func (s MoveSlots) predict(servers *Servers) {
+	from, to := servers.Answered[s.From.Name], servers.Answered[s.To.Name]
+	from.Slots, to.Slots = from.Slots.Minus(s.Slots), to.Slots.Plus(s.Slots)
+	dropKeysIfEmptied(from)
+	for _, end := range []*Server{from, to} {
+		end.Moves = slices.DeleteFunc(end.Moves, func(move Move) bool { return len(move.Slots.Minus(s.Slots)) == 0 })
+	}
+}
+
+func (s Forget) predict(servers *Servers) {
+	servers.Absent = slices.DeleteFunc(servers.Absent, func(n Node) bool { return n.ID == s.ID })
+}

@@ -1,0 +1,42 @@
+package planner
+
+import "theseus.dev/theseus/internal/plan"
+
+// planner makes one decision from one snapshot.
+type planner struct {
+	*topology
+	spec Spec
+	// candidate is the software of the wanted image, or nil until a server has told.
+	candidate *Software
+	l         *plan.Lifecycle
+}
+
+// Procedure implements plan.Planner.
+func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
+	p.l = l
+	return []plan.Phase{
+		// Make what exists whole.
+		p.refuseSplit,
+		p.finishMoves,
+		p.takeBack,
+		p.assignSlots,
+		p.replicate,
+		p.withCheckedImage(l.Mend),
+		p.awaitOwners,
+		p.dismissAdrift,
+		l.Configure,
+
+		// Add before remove.
+		p.withCheckedImage(l.Grow),
+		l.AwaitNewcomers,
+		l.Shrink,
+		p.reshard,
+		p.dismissEmptied,
+
+		// Update the members that remain, then tidy up after the handovers.
+		p.withCheckedImage(l.Update),
+		l.AwaitHealth,
+		p.spreadPrimaries,
+		l.AwaitService,
+	}
+}

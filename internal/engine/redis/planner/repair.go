@@ -1,0 +1,111 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/plan"
+)
+
+// refuseSplit stops everything when two strangers claim one slot. If they met, the one with the
+// lower epoch would delete its keys.
+func (p *planner) refuseSplit() plan.Decision {
+	for _, a := range p.owners {
+		for _, name := range p.server(a).Strangers {
+			b := p.members[name]
+			if b == nil || !p.ownsSlots(b) || !slices.Contains(p.server(b).Strangers, a.Name) {
+				continue
+			}
+			if both := p.server(a).Slots.Common(p.server(b).Slots); len(both) > 0 {
+				return plan.Block(plan.ReasonSplit, fmt.Sprintf(
+					"%s and %s do not know each other and both claim %s: joining them would delete the keys of one",
+					a.Name, b.Name, plan.Count(both.Count(), "slot")))
+			}
+		}
+	}
+	return plan.Decision{}
+}
+
+// awaitOwners holds all change while some slots have no owner and no member is left to return.
+func (p *planner) awaitOwners() plan.Decision {
+	missing := SlotCount - p.owned.Count()
+	if missing == 0 || p.unformed {
+		return plan.Decision{}
+	}
+	for _, node := range p.servers.Absent {
+		if heirs := p.heirsOf(node); len(heirs) > 0 {
+			return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown,
+				fmt.Sprintf("the primary of %s is gone, and %s has yet to be elected", shardTitle(heirs[0].Group), heirs[0].Name))
+		}
+	}
+	if len(p.byID) < len(p.cluster.Members) || p.behind != nil || p.moving || slices.ContainsFunc(p.cluster.Members, p.isLoading) {
+		return plan.Decision{}
+	}
+	return plan.Block(plan.ReasonDataLost, fmt.Sprintf(
+		"every member answers and none has %s: restore the lost volumes, or delete the cluster and its claims to start afresh",
+		plan.Count(missing, "slot")))
+}
+
+func (t *topology) isLoading(m *plan.Member) bool { return t.answers(m) && t.server(m).Loading }
+
+// heirsOf lists the replicas of a primary that had slots and will never return.
+func (t *topology) heirsOf(node Node) []*plan.Member {
+	if len(node.Slots) == 0 || !t.goneForGood(node) {
+		return nil
+	}
+	return t.followersOf(node)
+}
+
+// MayStart implements plan.Planner. An empty server that got the address of a lost primary
+// would be copied by its replicas, so it waits until one of them has taken over.
+func (p *planner) MayStart(m *plan.Member) bool {
+	return !slices.ContainsFunc(p.servers.Absent, func(node Node) bool {
+		return node.Member == m.Name && len(p.heirsOf(node)) > 0
+	})
+}
+
+// takeBack undoes the election of a member whose own shard is to go. Redis turns an emptied
+// primary into a replica of the receiver, where it can win a failover before it is removed.
+func (p *planner) takeBack() plan.Decision {
+	var steps []plan.Step
+	for _, s := range p.shards {
+		if !s.wanted || s.head != nil {
+			continue
+		}
+		i := slices.IndexFunc(s.members, func(m *plan.Member) bool {
+			primary := p.primaryOf(m)
+			return primary != nil && !p.shardOf[primary.Group].wanted && p.ownsSlots(primary) && p.server(m).Synced
+		})
+		if i >= 0 {
+			steps = append(steps, Failover{From: p.primaryOf(s.members[i]), To: s.members[i], Reason: "which is of another shard"})
+		}
+	}
+	return p.onceAgreed(steps)
+}
+
+// dismissAdrift removes the members of a wanted shard that has no slots and only replicas: one that
+// was emptied and is wanted again. No command makes a replica a primary without flushing it.
+func (p *planner) dismissAdrift() plan.Decision {
+	var adrift []*plan.Member
+	for _, s := range p.shards {
+		staying := plan.Filter(s.members, func(m *plan.Member) bool { return !m.Leaving })
+		if s.wanted && s.head == nil && len(plan.Filter(staying, p.isAdrift)) == len(staying) {
+			adrift = append(adrift, staying...)
+		}
+	}
+	if len(adrift) == 0 || !p.awaitAgreement().Idle() {
+		return plan.Decision{}
+	}
+	return p.l.Dismiss(adrift, "its shard has neither slots nor a primary")
+}
+
+func (p *planner) isAdrift(m *plan.Member) bool {
+	if !p.answers(m) || p.isPrimary(m) {
+		return false
+	}
+	if primary := p.primaryOf(m); primary != nil {
+		return !p.ownsSlots(primary) || p.shardOf[primary.Group].wanted
+	}
+	node, known := p.absent[p.server(m).Follows]
+	return known && p.goneForGood(node)
+}

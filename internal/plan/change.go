@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"strings"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+// change is the least that brings a member up to date.
+type change struct {
+	means  means
+	reason string
+	// relocation is true when only the member's zone is wrong.
+	relocation bool
+}
+
+type means uint8
+
+const (
+	upToDate means = iota
+	byConfigure
+	byRestart
+	byReplace
+)
+
+func (l *Lifecycle) findChanges() {
+	l.changes = map[string]change{}
+	for _, m := range l.cluster.Members {
+		if c := l.changeFor(m); c.means != upToDate {
+			l.changes[m.Name] = c
+		}
+	}
+	for name, reason := range l.misplaced() {
+		l.changes[name] = change{means: byReplace, reason: reason, relocation: true}
+	}
+}
+
+func (l *Lifecycle) changeFor(m *Member) change {
+	target := l.groups[m.Group].Target
+	if m.Pod == nil || m.In(Terminating, Ended) {
+		return change{}
+	}
+	if reason := volumeChange(m.Claim, target.Volume); reason != "" {
+		return change{means: byReplace, reason: reason}
+	}
+	c := l.podChange(m, target)
+	if c.means == byRestart && !l.planner.CanRestart(m) {
+		return change{means: byReplace, reason: target.Image + " cannot read its data"}
+	}
+	return c
+}
+
+func (l *Lifecycle) podChange(m *Member, target Target) change {
+	switch stale := m.Pod.StaleSettings(target.Settings); {
+	case m.Pod.Image != target.Image:
+		return change{means: byRestart, reason: "image " + target.Image}
+	case m.Pod.Revision != target.Revision:
+		return change{means: byRestart, reason: "new resources or podTemplate"}
+	case len(stale) == 0:
+		return change{}
+	case l.planner.CanConfigure(stale) && !m.In(Stuck):
+		return change{means: byConfigure, reason: "config " + strings.Join(stale, ", ")}
+	default:
+		return change{means: byRestart, reason: "config " + strings.Join(stale, ", ")}
+	}
+}
+
+// volumeChange says why a claim will not do. One that is larger than wanted will.
+func volumeChange(claim *Claim, wanted *Volume) string {
+	switch {
+	case wanted == nil:
+		return ""
+	case claim == nil:
+		return "it has no volume"
+	case claim.Terminating:
+		return "its volume is being deleted"
+	case wanted.Class != "" && wanted.Class != claim.Class:
+		return "storage class " + wanted.Class
+	case wanted.Bytes > claim.Bytes:
+		return "a larger volume"
+	default:
+		return ""
+	}
+}
+
+// replaces tells that a new member is to take this one's place, by need or by choice.
+func (l *Lifecycle) replaces(m *Member) bool {
+	means := l.changes[m.Name].means
+	return means == byReplace || (means == byRestart && l.spec.Updates.Strategy == v1alpha1.StrategyReplace)
+}
+
+// Outdated tells that the member has yet to be restarted or replaced.
+func (l *Lifecycle) Outdated(m *Member) bool { return l.changes[m.Name].means >= byRestart }

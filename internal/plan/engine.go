@@ -1,0 +1,60 @@
+package plan
+
+import "theseus.dev/theseus/internal/safety"
+
+// Engine is a spec together with what was observed of its servers.
+type Engine interface {
+	// Spec says which groups of members are wanted.
+	Spec(c *Cluster) Spec
+	// Read works out what the snapshot means, for one decision.
+	Read(c *Cluster, spec Spec) Planner
+	// Predict changes the servers as the steps will. The cluster already shows their effect.
+	Predict(c *Cluster, steps []Step)
+	// Settle changes the servers as if all that goes on by itself had finished.
+	Settle(c *Cluster)
+	// Notes lists what is worth knowing before the spec is applied.
+	Notes(c *Cluster) []string
+}
+
+// Planner is what an engine adds to the shared lifecycle.
+type Planner interface {
+	// Procedure lists the phases of the work, most urgent first.
+	Procedure(l *Lifecycle) []Phase
+	// Upkeep returns the steps that may run beside any others.
+	Upkeep() []Step
+	// Rules says what the cluster can afford to lose.
+	Rules() safety.Rules
+
+	// Condition judges a member by its server. It returns false if the server did not answer.
+	Condition(m *Member) (Condition, bool)
+	// Leads tells that a member must hand over before it stops.
+	Leads(m *Member) bool
+	// MayStart tells that giving a member a pod now can do no harm.
+	MayStart(m *Member) bool
+	// CanConfigure tells that all these settings can change while a server runs.
+	CanConfigure(keys []string) bool
+	// CanRestart tells that the wanted image can start on the member's data.
+	CanRestart(m *Member) bool
+	// NeedsCover tells that a member can restart only while an added one takes its place.
+	NeedsCover(m *Member) bool
+	// Prepare returns the work to do before a batch stops, or else the members that can stop now.
+	Prepare(batch []*Member, stop Stop) (Decision, []*Member)
+}
+
+// Condition is a member's health and, unless it is up, the cause.
+type Condition struct {
+	Health safety.Health
+	// Why completes a sentence that begins with the member's name.
+	Why string
+	// Passing is true when the cause is expected to go away by itself.
+	Passing bool
+}
+
+// Stop is the purpose for which members stop.
+type Stop uint8
+
+// The purposes.
+const (
+	ForRestart Stop = iota
+	ForRemoval
+)

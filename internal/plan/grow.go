@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+)
+
+// Grow adds the members that groups lack. It places one member of every group at a time,
+// which keeps both each group and the whole spread over the zones.
+func (l *Lifecycle) Grow() Decision {
+	var steps []Step
+	core, load := maps.Clone(l.core), countByZone(l.wanted())
+	for {
+		short := slices.DeleteFunc(slices.Clone(l.spec.Groups), func(g Group) bool { return len(core[g.Name]) >= g.Size })
+		if len(short) == 0 {
+			return Do(steps...)
+		}
+		seats := make([]Seat, len(short))
+		for i, g := range short {
+			seats[i].Options = l.emptiestZones(core[g.Name])
+		}
+		for i, pick := range Even(load, seats) {
+			g := short[i]
+			m := l.newMember(len(steps), g, seats[i].Options[pick])
+			core[g.Name] = append(slices.Clip(core[g.Name]), m)
+			steps = append(steps, Add{Member: m, Reason: "for " + g.Title})
+		}
+	}
+}
+
+// newMember makes the nth member of a wave.
+func (l *Lifecycle) newMember(nth int, g Group, zone string) *Member {
+	number := l.cluster.NextNumber + nth
+	return &Member{
+		Name:     MemberName(l.cluster.Name, number),
+		Number:   number,
+		Group:    g.Name,
+		Zone:     zone,
+		Template: g.Template,
+	}
+}
+
+// addStandIns adds a member for each of the batch that is replaced or needs cover, and has none.
+func (l *Lifecycle) addStandIns(batch []*Member) Decision {
+	originals := Filter(batch, func(m *Member) bool {
+		return l.standIns[m.Name] == nil && (l.replaces(m) || l.planner.NeedsCover(m))
+	})
+	// One a group at a time, so that each is placed with the one before in mind.
+	originals = oneOfEachGroup(originals)
+	load := countByZone(l.wanted())
+	seats := make([]Seat, len(originals))
+	for i, m := range originals {
+		seats[i].Options = l.zonesForStandIn(m)
+		if l.replaces(m) {
+			load[m.Zone]--
+		}
+	}
+	var steps []Step
+	for i, pick := range Even(load, seats) {
+		original := originals[i]
+		m := l.newMember(i, l.groups[original.Group], seats[i].Options[pick])
+		m.StandsFor = original.Name
+		reason := "covers for " + original.Name + " while it restarts"
+		if l.replaces(original) {
+			reason = "replaces " + original.Name + ": " + l.changes[original.Name].reason
+		}
+		steps = append(steps, Add{Member: m, Reason: reason})
+	}
+	return Do(steps...)
+}
+
+func oneOfEachGroup(members []*Member) []*Member {
+	seen := map[string]bool{}
+	return Filter(members, func(m *Member) bool {
+		first := !seen[m.Group]
+		seen[m.Group] = true
+		return first
+	})
+}
+
+func (l *Lifecycle) zonesForStandIn(original *Member) []string {
+	switch {
+	case !l.replaces(original):
+		return l.emptiestZones(l.core[original.Group])
+	case !l.changes[original.Name].relocation:
+		return []string{original.Zone}
+	}
+	var siblings []*Member
+	for _, m := range l.core[original.Group] {
+		if standIn := l.standIns[m.Name]; standIn != nil {
+			siblings = append(siblings, standIn)
+		} else if m != original {
+			siblings = append(siblings, m)
+		}
+	}
+	return l.emptiestZones(siblings)
+}

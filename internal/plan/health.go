@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/safety"
+)
+
+// judge prefers the server's word to the kubelet's, which may be old.
+func (l *Lifecycle) judge(m *Member) Condition {
+	if m.In(Terminating) {
+		return Condition{Health: safety.Unready, Why: "is stopping", Passing: true}
+	}
+	condition, answered := l.planner.Condition(m)
+	switch {
+	case answered || m.In(Running):
+		return condition
+	case m.Pod == nil:
+		return Condition{Health: safety.Stopped, Why: "has no pod", Passing: true}
+	case m.In(Starting):
+		return Condition{Health: safety.Stopped, Why: "is starting", Passing: true}
+	default:
+		return Condition{Health: safety.Stopped, Why: "cannot start: " + m.Pod.Problem}
+	}
+}
+
+// AwaitMembers waits until the members are healthy, and names the one that is worst off.
+func (l *Lifecycle) AwaitMembers(members []*Member) Decision {
+	ailing := Filter(members, func(m *Member) bool { return !l.Up(m) })
+	if len(ailing) == 0 {
+		return Decision{}
+	}
+	worst := slices.MaxFunc(ailing, func(a, b *Member) int { return cmp.Compare(l.severity(a), l.severity(b)) })
+	message := worst.Name + " " + l.conditions[worst.Name].Why
+	if len(ailing) > 1 {
+		message += fmt.Sprintf(" (waiting for %d members)", len(ailing))
+	}
+	switch l.severity(worst) {
+	case stuck:
+		return WaitFor(Trouble, ReasonPodStuck, message)
+	case down:
+		return WaitFor(Trouble, ReasonMemberDown, message)
+	default:
+		return Await(message)
+	}
+}
+
+type severity int
+
+const (
+	passing severity = iota
+	podOnItsWay
+	down
+	stuck
+)
+
+func (l *Lifecycle) severity(m *Member) severity {
+	switch condition := l.conditions[m.Name]; {
+	case condition.Health == safety.Stopped && !condition.Passing:
+		return stuck
+	case !condition.Passing:
+		return down
+	case !m.In(Running):
+		return podOnItsWay
+	default:
+		return passing
+	}
+}
+
+// AwaitNewcomers holds later phases until added members have joined. One that is stuck holds
+// nothing, since a later phase may be what makes room for it.
+func (l *Lifecycle) AwaitNewcomers() Decision {
+	newcomers := Filter(l.cluster.Members, func(m *Member) bool { return !m.Joined && l.Stays(m) && !l.Up(m) })
+	if slices.ContainsFunc(newcomers, func(m *Member) bool { return l.severity(m) == stuck }) {
+		return Decision{}
+	}
+	return l.AwaitMembers(newcomers)
+}
+
+// AwaitHealth waits until every member is healthy.
+func (l *Lifecycle) AwaitHealth() Decision { return l.AwaitMembers(l.cluster.Members) }
+
+// AwaitService waits until the cluster's Service leads to every member.
+func (l *Lifecycle) AwaitService() Decision {
+	for _, m := range l.cluster.Members {
+		if m.Pod == nil || !m.Pod.Ready {
+			return Await("the pod of " + m.Name + " is not Ready yet")
+		}
+	}
+	return Decision{}
+}

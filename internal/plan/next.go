@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"slices"
+
+	"theseus.dev/theseus/internal/safety"
+)
+
+// Next plans and gates: it returns what may start now. It changes neither of its arguments.
+func Next(c *Cluster, e Engine) Verdict {
+	l := newLifecycle(c, e)
+	d := First(l.planner.Procedure(l)...)
+	d.Upkeep = append(d.Upkeep, l.planner.Upkeep()...)
+	if len(d.Upkeep) > 0 && len(d.Steps) == 0 && d.Wait == nil {
+		d.Wait = Await("the members are catching up on each other").Wait
+	}
+	if l.spec.Paused && !d.Idle() {
+		d = WaitFor(Held, ReasonPaused, "spec.paused is set")
+	}
+	v := l.gate(d)
+	v.Steps = append(l.putBack(v.Steps), v.Steps...)
+	return v
+}
+
+// gate keeps those steps that the rules allow, and enters a grant for each that stops a member.
+// Every planner's steps pass through here, so none can forget to ask.
+func (l *Lifecycle) gate(d Decision) Verdict {
+	v := Verdict{Decision: d, Ledger: l.ledger, Health: map[string]safety.Health{}, spec: l.spec}
+	for name, condition := range l.conditions {
+		v.Health[name] = condition.Health
+	}
+	gate := safety.NewGate(l.planner.Rules(), v.Health, l.ledger, l.spec.Updates.AllowDowntime)
+	var grants []safety.Grant
+	var refusals []*safety.Refusal
+	v.Steps = slices.DeleteFunc(slices.Clone(d.Steps), func(step Step) bool {
+		stopping, refusal := ask(gate, step)
+		if refusal != nil {
+			refusals = append(refusals, refusal)
+		} else if stopping != nil {
+			grants = append(grants, safety.Grant{Member: stopping.Name, PodUID: stopping.podUID()})
+		}
+		return refusal != nil
+	})
+	v.Ledger = v.Ledger.With(grants...)
+	if len(v.Steps) == 0 && len(refusals) > 0 {
+		v.Wait = waitOn(refusals[0])
+	}
+	return v
+}
+
+// ask returns the member that the step stops, if any, and the gate's objection.
+func ask(gate *safety.Gate, step Step) (*Member, *safety.Refusal) {
+	switch s := step.(type) {
+	case Restart:
+		return s.Member, gate.Restart(s.Member.Name)
+	case Remove:
+		return s.Member, gate.Remove(s.Member.Name)
+	default:
+		return nil, nil
+	}
+}
+
+func waitOn(refusal *safety.Refusal) *Wait {
+	wait := &Wait{Kind: Trouble, Reason: ReasonUnsafe, Message: refusal.String()}
+	if refusal.Waivable {
+		wait.Message += "; spec.updates.allowDowntime accepts the outage"
+	}
+	if len(refusal.Down) == 0 && refusal.Unreadable == "" {
+		wait.Kind = Blocked
+	}
+	return wait
+}
+
+// Record enters in the cluster what must be stored before a verdict's steps start.
+func (c *Cluster) Record(v Verdict) {
+	c.Ledger = v.Ledger
+	groups := v.spec.groupsByName()
+	for _, step := range v.Steps {
+		switch s := step.(type) {
+		case Add:
+			c.Members = append(c.Members, s.Member)
+			c.NextNumber = max(c.NextNumber, s.Member.Number+1)
+		case Restart:
+			s.Member.Template = groups[s.Member.Group].Template
+		}
+	}
+	leaving := setOf(v.Leaving)
+	for _, m := range c.Members {
+		m.Leaving = m.Leaving || leaving[m.Name]
+		m.Joined = m.Joined || v.Health[m.Name] == safety.Up
+	}
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+// zones lists where a new member may go. Without zones there is one place, with no name.
+func (l *Lifecycle) zones() []string {
+	switch {
+	case len(l.spec.Zones) > 0:
+		return l.spec.Zones
+	case len(l.cluster.Zones) > 0:
+		return l.cluster.Zones
+	default:
+		return []string{""}
+	}
+}
+
+func countByZone(members []*Member) map[string]int {
+	counts := map[string]int{}
+	for _, m := range members {
+		counts[m.Zone]++
+	}
+	return counts
+}
+
+// emptiestZones lists the zones in which a group with these members has the fewest.
+func (l *Lifecycle) emptiestZones(siblings []*Member) []string {
+	counts := countByZone(siblings)
+	fewest := counts[slices.MinFunc(l.zones(), func(a, b string) int { return cmp.Compare(counts[a], counts[b]) })]
+	return slices.DeleteFunc(slices.Clone(l.zones()), func(zone string) bool { return counts[zone] > fewest })
+}
+
+// outOfZones is true only by the spec's word. A zone whose nodes have vanished may come back.
+func (l *Lifecycle) outOfZones(m *Member) bool {
+	return len(l.spec.Zones) > 0 && !slices.Contains(l.spec.Zones, m.Zone)
+}
+
+// misplaced says, by member, why it belongs in another zone.
+func (l *Lifecycle) misplaced() map[string]string {
+	reasons := map[string]string{}
+	for _, g := range l.spec.Groups {
+		for _, m := range Filter(l.core[g.Name], l.outOfZones) {
+			reasons[m.Name] = "its zone is not in spec.zones"
+		}
+		if m := l.crowded(l.core[g.Name]); m != nil && l.spec.Updates.Strategy != v1alpha1.StrategyRestart {
+			reasons[m.Name] = "it shares its zone with another member of " + g.Title
+		}
+	}
+	return reasons
+}
+
+// crowded returns the member whose move to another zone would spread its group better.
+func (l *Lifecycle) crowded(group []*Member) *Member {
+	if len(group) < 2 || slices.ContainsFunc(group, l.outOfZones) || l.zones()[0] == "" {
+		return nil
+	}
+	counts := countByZone(group)
+	m := slices.MaxFunc(group, func(a, b *Member) int {
+		return cmp.Or(cmp.Compare(counts[a.Zone], counts[b.Zone]), cmp.Compare(a.Number, b.Number))
+	})
+	if counts[m.Zone] > counts[l.emptiestZones(group)[0]]+1 {
+		return m
+	}
+	return nil
+}
+
+// Crowding says where members of one group could fail together. It is empty if nowhere.
+func Crowding(c *Cluster, spec Spec) string {
+	members := Filter(c.Members, func(m *Member) bool { return !m.Leaving })
+	if a, b := firstPair(members, nodeOf); a != nil {
+		return fmt.Sprintf("%s and %s of %s share node %s: there are too few nodes to keep them apart",
+			a.Name, b.Name, spec.groupsByName()[a.Group].Title, a.Pod.Node)
+	}
+	if a, b := firstPair(members, func(m *Member) (string, bool) { return m.Zone, true }); a != nil {
+		if a.Zone == "" {
+			return "the nodes have no zones, so members are kept apart only by node"
+		}
+		return fmt.Sprintf("%s and %s of %s share zone %s: there are too few zones to keep them apart",
+			a.Name, b.Name, spec.groupsByName()[a.Group].Title, a.Zone)
+	}
+	return ""
+}
+
+func nodeOf(m *Member) (string, bool) {
+	if m.Pod == nil {
+		return "", false
+	}
+	return m.Pod.Node, m.Pod.Node != ""
+}
+
+// firstPair finds two members of one group in one place, unless one is there to replace the other.
+func firstPair(members []*Member, placeOf func(*Member) (string, bool)) (a, b *Member) {
+	type spot struct{ group, place string }
+	seen := map[spot]*Member{}
+	for _, m := range members {
+		place, placed := placeOf(m)
+		if !placed {
+			continue
+		}
+		if other := seen[spot{m.Group, place}]; other != nil && m.StandsFor != other.Name {
+			return other, m
+		}
+		seen[spot{m.Group, place}] = m
+	}
+	return nil, nil
+}

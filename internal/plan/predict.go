@@ -1,0 +1,74 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+)
+
+// predictor changes a snapshot as steps will, if all goes well.
+type predictor struct {
+	cluster *Cluster
+	engine  Engine
+	groups  map[string]Group
+	pods    int
+}
+
+// finishStarted assumes that pods on their way in or out arrive.
+func (p *predictor) finishStarted() {
+	var started []Step
+	for _, m := range p.cluster.Members {
+		_, granted := p.cluster.Ledger.Find(m.Name)
+		switch {
+		case m.Leaving && m.vanishing():
+			started = append(started, Remove{Member: m})
+		case m.In(Starting, Terminating), m.Pod == nil && granted:
+			started = append(started, PutBack{Member: m})
+		case m.In(Running):
+			m.Pod.Ready = true
+		}
+	}
+	p.apply(started)
+	p.engine.Settle(p.cluster)
+}
+
+func (p *predictor) apply(steps []Step) {
+	removed := map[*Member]bool{}
+	for _, step := range steps {
+		switch s := step.(type) {
+		case Add:
+			p.startPod(s.Member)
+		case Restart:
+			p.startPod(s.Member)
+		case PutBack:
+			p.startPod(s.Member)
+		case Configure:
+			s.Member.Pod.Settings, s.Member.Pod.Unsettled = s.Settings, nil
+		case Remove:
+			removed[s.Member] = true
+		}
+	}
+	p.cluster.Members = slices.DeleteFunc(p.cluster.Members, func(m *Member) bool { return removed[m] })
+	p.engine.Predict(p.cluster, steps)
+}
+
+// startPod gives the member a running pod. Of other inputs than the wanted ones, it knows only
+// what the member's last pod showed.
+func (p *predictor) startPod(m *Member) {
+	target := p.groups[m.Group].Target
+	pod := Pod{Image: target.Image, Revision: target.Revision, Settings: target.Settings}
+	if m.Template != target.Template && m.Template != "" {
+		pod.Revision = ""
+		if m.Pod != nil {
+			pod = *m.Pod
+		}
+	}
+	p.pods++
+	pod.UID, pod.Phase, pod.Ready = "predicted-"+strconv.Itoa(p.pods)+"-after-"+m.podUID(), Running, true
+	if m.Pod != nil {
+		pod.Node = m.Pod.Node
+	}
+	m.Pod = &pod
+	if m.Claim == nil && target.Volume != nil && pod.Revision == target.Revision {
+		m.Claim = &Claim{Volume: *target.Volume}
+	}
+}

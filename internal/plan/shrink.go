@@ -1,0 +1,132 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Shrink removes the members that are too many, replaced, or no longer needed as cover.
+func (l *Lifecycle) Shrink() Decision {
+	departing := Filter(l.cluster.Members, func(m *Member) bool { return l.departing[m.Name] != "" })
+	return l.dismiss(departing, func(m *Member) string { return l.departing[m.Name] })
+}
+
+// Dismiss removes members of which the engine has proof that they hold nothing.
+func (l *Lifecycle) Dismiss(members []*Member, reason string) Decision {
+	return l.dismiss(members, func(*Member) string { return reason })
+}
+
+func (l *Lifecycle) dismiss(members []*Member, reason func(*Member) string) Decision {
+	present := Filter(members, func(m *Member) bool { return !m.Leaving || !m.vanishing() })
+	if len(present) == 0 {
+		return l.AwaitMembers(members)
+	}
+	d, ready := l.planner.Prepare(present, ForRemoval)
+	d.Leaving = Names(members)
+	for _, m := range ready {
+		d.Steps = append(d.Steps, Remove{Member: m, Reason: reason(m)})
+	}
+	return d
+}
+
+func (l *Lifecycle) findDeparting() {
+	l.departing = map[string]string{}
+	for _, m := range l.cluster.Members {
+		if reason := l.reasonToGo(m); reason != "" {
+			l.departing[m.Name] = reason
+		}
+	}
+	for _, m := range l.surplus() {
+		l.departing[m.Name] = l.groups[m.Group].Title + " has too many members"
+		if standIn := l.standIns[m.Name]; standIn != nil {
+			l.departing[standIn.Name] = l.departing[m.Name]
+		}
+	}
+}
+
+func (l *Lifecycle) reasonToGo(m *Member) string {
+	standIn, original := l.standIns[m.Name], l.members[m.StandsFor]
+	switch {
+	case m.Leaving:
+		return "it is leaving"
+	case m.In(Stuck) && m.Blank() && l.changes[m.Name].means == byReplace:
+		return "it never ran, and " + l.changes[m.Name].reason + " needs a new member"
+	case standIn != nil && l.Up(standIn) && l.replaces(m):
+		return "replaced by " + standIn.Name
+	case l.standIns[m.StandsFor] == m && l.Up(original) && !l.Outdated(original):
+		return original.Name + " no longer needs it"
+	default:
+		return ""
+	}
+}
+
+// surplus picks the members to lose from groups that are too large, one of each group at a time.
+func (l *Lifecycle) surplus() []*Member {
+	var losers []*Member
+	core := maps.Clone(l.core)
+	// Taking the most from where there are the most is evening out the negative of the counts.
+	load := map[string]int{}
+	for _, m := range l.wanted() {
+		load[m.Zone]--
+	}
+	for {
+		var candidates [][]*Member
+		for _, g := range l.spec.Groups {
+			if g.Size > 0 && len(core[g.Name]) > g.Size {
+				candidates = append(candidates, l.cheapestToLose(core[g.Name]))
+			}
+		}
+		if len(candidates) == 0 {
+			return losers
+		}
+		for _, loser := range l.pickEvenly(load, candidates) {
+			losers = append(losers, loser)
+			core[loser.Group] = Filter(core[loser.Group], func(m *Member) bool { return m != loser })
+		}
+	}
+}
+
+// cheapestToLose lists the members whose loss leaves the group best off, newest first.
+func (l *Lifecycle) cheapestToLose(group []*Member) []*Member {
+	counts := countByZone(group)
+	better := func(a, b *Member) int {
+		return cmp.Or(
+			TrueFirst(!l.Up(a), !l.Up(b)),
+			TrueFirst(l.outOfZones(a), l.outOfZones(b)),
+			cmp.Compare(counts[b.Zone], counts[a.Zone]),
+		)
+	}
+	best := slices.MinFunc(group, better)
+	cheapest := Filter(group, func(m *Member) bool { return better(m, best) == 0 })
+	slices.Reverse(cheapest)
+	return cheapest
+}
+
+// pickEvenly picks one of each list so that zones stay even, and a leader only where that needs it.
+func (l *Lifecycle) pickEvenly(load map[string]int, candidates [][]*Member) []*Member {
+	followers := make([][]*Member, len(candidates))
+	for i, list := range candidates {
+		if followers[i] = Filter(list, func(m *Member) bool { return !l.planner.Leads(m) }); followers[i] == nil {
+			followers[i] = list
+		}
+	}
+	for i, m := range PickEvenly(maps.Clone(load), followers, zoneOf, false) {
+		candidates[i] = append([]*Member{m}, candidates[i]...)
+	}
+	return PickEvenly(load, candidates, zoneOf, true)
+}
+
+func zoneOf(m *Member) string { return m.Zone }
+
+// TrueFirst orders true before false.
+func TrueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}

@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+// Configure changes settings on the running servers that need nothing else.
+func (l *Lifecycle) Configure() Decision {
+	if l.spec.Updates.Batch == v1alpha1.BatchNone {
+		return Decision{}
+	}
+	members := Filter(l.wanted(), func(m *Member) bool {
+		_, answered := l.planner.Condition(m)
+		return answered && l.changes[m.Name].means == byConfigure
+	})
+	var steps []Step
+	for _, m := range l.withinCanary(l.inOrder(members)) {
+		settings := l.groups[m.Group].Settings
+		steps = append(steps, Configure{
+			Member: m, Keys: m.Pod.StaleSettings(settings), Settings: settings, Reason: l.changes[m.Name].reason,
+		})
+	}
+	return Do(steps...)
+}
+
+// Update restarts or replaces the next batch of outdated members.
+func (l *Lifecycle) Update() Decision {
+	pending := Filter(l.wanted(), func(m *Member) bool { return l.changes[m.Name].means != upToDate })
+	if len(pending) == 0 {
+		return Decision{}
+	}
+	if l.spec.Updates.Batch == v1alpha1.BatchNone {
+		return l.hold(ReasonReportOnly, "spec.updates.batch is None", pending)
+	}
+	return First(l.awaitLastWave, l.awaitZones, func() Decision {
+		allowed := l.withinCanary(l.inOrder(pending))
+		if len(allowed) == 0 {
+			return l.hold(ReasonCanary, fmt.Sprintf("spec.updates.canary is %d", *l.spec.Updates.Canary), pending)
+		}
+		return l.roll(l.nextBatch(Filter(allowed, l.Outdated)))
+	})
+}
+
+func (l *Lifecycle) hold(reason Reason, cause string, pending []*Member) Decision {
+	message := fmt.Sprintf("%s: %s left to update (%s)", cause, Count(len(pending), "member"), l.changes[pending[0].Name].reason)
+	return WaitFor(Held, reason, message)
+}
+
+// awaitLastWave stops a bad update at its first wave. It does not wait for a member that is
+// outdated again, since updating that one may be the cure.
+func (l *Lifecycle) awaitLastWave() Decision {
+	var granted []*Member
+	for _, grant := range l.ledger {
+		if m := l.members[grant.Member]; !l.Outdated(m) {
+			granted = append(granted, m)
+		}
+	}
+	return l.AwaitMembers(granted)
+}
+
+func (l *Lifecycle) awaitZones() Decision {
+	limit := l.spec.Updates.MaxUnavailableZones
+	ailing := Filter(l.wanted(), func(m *Member) bool { return !l.Up(m) })
+	hit := len(countByZone(ailing))
+	if limit == nil || hit <= int(*limit) {
+		return Decision{}
+	}
+	d := l.AwaitMembers(ailing)
+	d.Wait.Message = fmt.Sprintf("spec.updates.maxUnavailableZones is %d, and there is a member down in %s: %s",
+		*limit, Count(hit, "zone"), d.Wait.Message)
+	return d
+}
+
+// inOrder sorts members by zone, and within a zone the cheapest first. What has been begun and
+// what is down come before all else.
+func (l *Lifecycle) inOrder(members []*Member) []*Member {
+	return slices.SortedStableFunc(slices.Values(members), func(a, b *Member) int {
+		return cmp.Or(
+			TrueFirst(l.standIns[a.Name] != nil, l.standIns[b.Name] != nil),
+			TrueFirst(!l.Up(a), !l.Up(b)),
+			cmp.Compare(a.Zone, b.Zone),
+			TrueFirst(!l.planner.Leads(a), !l.planner.Leads(b)),
+		)
+	})
+}
+
+// withinCanary keeps as many as may still be updated. A move between zones tries nothing new.
+func (l *Lifecycle) withinCanary(members []*Member) []*Member {
+	if l.spec.Updates.Canary == nil {
+		return members
+	}
+	updated := Filter(l.wanted(), func(m *Member) bool { return l.changeFor(m).means == upToDate })
+	left := int(*l.spec.Updates.Canary) - len(updated)
+	return Filter(members, func(m *Member) bool {
+		if l.changeFor(m).means == upToDate {
+			return true
+		}
+		left--
+		return left >= 0
+	})
+}
+
+func (l *Lifecycle) nextBatch(outdated []*Member) []*Member {
+	switch {
+	case len(outdated) == 0 || l.spec.Updates.Batch == v1alpha1.BatchAll:
+		return outdated
+	case l.spec.Updates.Batch == v1alpha1.BatchMember:
+		return outdated[:1]
+	default:
+		return Filter(outdated, func(m *Member) bool { return m.Zone == outdated[0].Zone })
+	}
+}
+
+// roll takes a batch one step further. Shrink later removes what has been replaced.
+func (l *Lifecycle) roll(batch []*Member) Decision {
+	return First(
+		func() Decision { return l.refuseReplacing(batch) },
+		func() Decision { return l.addStandIns(batch) },
+		func() Decision { return l.awaitStandIns(batch) },
+		func() Decision { return l.restart(Filter(batch, func(m *Member) bool { return !l.replaces(m) })) },
+	)
+}
+
+func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
+	i := slices.IndexFunc(batch, l.replaces)
+	if i < 0 || l.spec.Updates.Strategy != v1alpha1.StrategyRestart {
+		return Decision{}
+	}
+	return Block(ReasonInvalidSpec, fmt.Sprintf(
+		"%s can only be replaced (%s), but spec.updates.strategy is Restart: remove that field",
+		batch[i].Name, l.changes[batch[i].Name].reason))
+}
+
+// awaitStandIns does not wait on behalf of an original that is down and needs only a restart:
+// its stand-in may have nothing to copy from until then.
+func (l *Lifecycle) awaitStandIns(batch []*Member) Decision {
+	var standIns []*Member
+	for _, m := range batch {
+		if standIn := l.standIns[m.Name]; standIn != nil && (l.Up(m) || l.replaces(m)) {
+			standIns = append(standIns, standIn)
+		}
+	}
+	return l.AwaitMembers(standIns)
+}
+
+func (l *Lifecycle) restart(batch []*Member) Decision {
+	d, ready := l.planner.Prepare(batch, ForRestart)
+	for _, m := range ready {
+		d.Steps = append(d.Steps, Restart{Member: m, Reason: l.changes[m.Name].reason})
+	}
+	return d
+}
