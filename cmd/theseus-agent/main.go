@@ -1,0 +1,54 @@
+// Command theseus-agent is the small program inside database pods. It imports nothing of
+// Kubernetes, since every pod pays for its size.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"theseus.dev/theseus/internal/agent"
+)
+
+var errUsage = errors.New(`usage:
+  theseus-agent install
+  theseus-agent redis serve --hostname=NAME [--ephemeral]
+  theseus-agent redis try [--hostname=NAME] [--ephemeral]
+  theseus-agent redis shell [ARGS...]`)
+
+func main() {
+	// The agent's memory comes out of the server's limit.
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(25)
+
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	err := run(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "theseus-agent:", err)
+	}
+	os.Exit(agent.ExitStatus(err))
+}
+
+func run(ctx context.Context, args []string) error {
+	switch {
+	case len(args) == 1 && args[0] == "install":
+		return agent.Install(agent.Binary)
+	case len(args) >= 2 && args[0] == "redis":
+		return runRedis(ctx, args[1], args[2:])
+	}
+	return errUsage
+}
+
+// reported also shows a failure in the pod's status, where the operator reads it.
+func reported(err error) error {
+	if err != nil {
+		_ = agent.LastWords(err.Error())
+	}
+	return err
+}

@@ -1,0 +1,46 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+)
+
+// direct takes no proxy from the environment and follows no redirect: a request holds a password.
+var direct = &http.Client{
+	Transport:     &http.Transport{DisableKeepAlives: true},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+const longestAnswer = 1 << 20
+
+// Get reads a path of the agent at host:port.
+func Get[T any](ctx context.Context, address, path, controlPassword string) (T, error) {
+	var value T
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+path, nil)
+	if err != nil {
+		return value, err
+	}
+	request.Header.Set("Authorization", "Bearer "+controlPassword)
+	body, err := send(request)
+	if err == nil {
+		err = json.Unmarshal(body, &value)
+	}
+	return value, err
+}
+
+func send(request *http.Request) ([]byte, error) {
+	response, err := direct.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, longestAnswer))
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("the agent answered %s: %.500s", response.Status, bytes.TrimSpace(body))
+	}
+	return body, err
+}

@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Server is a program to run as the agent's child.
+type Server struct {
+	Command []string
+	Dir     string
+	// Log receives all that it prints, with Secrets hidden.
+	Log     io.Writer
+	Secrets []string
+}
+
+// Run runs the server until it exits, and asks it to once ctx is done.
+// Any status but 0 gives an *ExitError with that status and the server's last lines.
+func (s Server) Run(ctx context.Context) error {
+	out := newOutput(s.Log, s.Secrets)
+	cmd := exec.Command(s.Command[0], s.Command[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Dir, out, out
+	cmd.SysProcAttr = diesWithParent()
+	// A fork that outlives a crashed server holds the output open.
+	cmd.WaitDelay = time.Second
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	defer close(exited)
+	defer context.AfterFunc(ctx, func() { insist(cmd.Process, exited) })()
+
+	err := cmd.Wait()
+	if cmd.ProcessState == nil {
+		return err
+	}
+	out.flush()
+	return exitError(cmd.ProcessState, out.last)
+}
+
+// insist repeats the signal because a server may decline it, as Redis does while it writes its
+// first AOF. Killing is left to the kubelet.
+func insist(process *os.Process, exited <-chan struct{}) {
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for {
+		_ = process.Signal(syscall.SIGTERM)
+		select {
+		case <-exited:
+			return
+		case <-tick.C:
+		}
+	}
+}
+
+func exitError(state *os.ProcessState, lastLines []string) error {
+	if state.Success() {
+		return nil
+	}
+	status := state.ExitCode()
+	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		status = 128 + int(wait.Signal())
+	}
+	return &ExitError{status, fmt.Sprintf("the server ended with %s: %s", state, strings.Join(lastLines, "\n"))}
+}

@@ -1,0 +1,26 @@
+// Package wire is what the driver and the agent both need to talk to a server, and to each other.
+// The agent imports it, so it must import nothing of Kubernetes.
+package wire
+
+const (
+	// Port is where a pod's server listens for clients.
+	Port = 6379
+	// BusOffset is how far above its client port a server listens for its peers.
+	BusOffset = 10000
+
+	// ClientUser logs in with the client password, and ControlUser with the control password.
+	ClientUser  = "default"
+	ControlUser = "theseus"
+
+	// CatalogPath is where an agent serves its Catalog.
+	CatalogPath = "/v1/settings"
+)
+
+// Catalog describes the settings of one image.
+type Catalog struct {
+	Software Software `json:"software"`
+	// Defaults holds the value that each setting has in a pod that is given no settings.
+	Defaults map[string]string `json:"defaults"`
+	// Fixed lists, in order, the settings that cannot be changed while the server runs.
+	Fixed []string `json:"fixed"`
+}
