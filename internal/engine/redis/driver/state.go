@@ -1,0 +1,105 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"theseus.dev/theseus/internal/engine/redis/wire"
+)
+
+// state is what a server says at one moment.
+type state struct {
+	*table
+	jobs []job
+
+	runID                    string
+	serving, loading, linked bool
+	currentEpoch             int64
+	// history names the stream of writes that the server holds, and offset says how much of it.
+	history string
+	offset  int64
+
+	keys, usedMemory, maxMemory int64
+	// otherDatabases is true if some keys are not in database 0.
+	otherDatabases bool
+}
+
+// readState asks for the jobs first, so that one that has ended shows in the slots, and for INFO
+// after the table, so that a link that is up is never one to an earlier primary.
+func (s *session) readState(ctx context.Context) (*state, error) {
+	var commands []wire.Command
+	listJobs, hasJobs := jobsCommand(s.software.Migration)
+	if hasJobs {
+		commands = append(commands, listJobs)
+	}
+	replies := s.Pipeline(ctx, wire.Patience, append(commands,
+		wire.Command{"CLUSTER", "NODES"},
+		wire.Command{"CLUSTER", "INFO"},
+		wire.Command{"INFO", "server", "memory", "persistence", "replication", "keyspace"})...)
+	st, err := parseState(replies[len(commands):])
+	if err != nil || !hasJobs {
+		return st, err
+	}
+	// Only primaries move slots, and a replica may refuse to say.
+	if st.self.primary {
+		st.jobs, err = readJobs(s.software.Migration, replies[0])
+	}
+	return st, err
+}
+
+func parseState(replies []wire.Reply) (*state, error) {
+	nodes, nodesErr := replies[0].Text()
+	cluster, clusterErr := replies[1].Info()
+	info, infoErr := replies[2].Info()
+	if err := cmp.Or(nodesErr, clusterErr, infoErr); err != nil {
+		return nil, err
+	}
+	return newState(nodes, cluster, info)
+}
+
+func newState(nodes string, cluster, info wire.Fields) (*state, error) {
+	st := &state{
+		runID:   strings.Clone(info["run_id"]),
+		history: info["master_replid"],
+		serving: cluster["cluster_state"] == "ok",
+		loading: info.Loading(),
+		linked:  info.Linked(),
+	}
+	var errs [6]error
+	st.table, errs[0] = parseTable(nodes)
+	st.currentEpoch, errs[1] = cluster.Int("cluster_current_epoch")
+	st.offset, errs[2] = info.Int("master_repl_offset")
+	st.usedMemory, errs[3] = info.Int("used_memory")
+	st.maxMemory, errs[4] = info.Int("maxmemory")
+	errs[5] = st.countKeys(info)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	return st, nil
+}
+
+// countKeys reads lines such as db0:keys=12,expires=0. An empty database has none.
+func (st *state) countKeys(info wire.Fields) error {
+	for name, value := range info {
+		if !strings.HasPrefix(name, "db") {
+			continue
+		}
+		var keys int64
+		if _, err := fmt.Sscanf(value, "keys=%d", &keys); err != nil {
+			return fmt.Errorf("the server gave %q for %s", value, name)
+		}
+		st.keys += keys
+		st.otherDatabases = st.otherDatabases || name != "db0" && keys > 0
+	}
+	return nil
+}
+
+// copies tells whether a replica is receiving the writes of this primary. A link can look alive
+// for a minute after its other end is gone, but not with the history of a later process.
+func (st *state) copies(primary *state) bool {
+	return st.linked && !st.loading && st.self.follows == primary.self.id &&
+		primary.self.primary && st.history == primary.history
+}
