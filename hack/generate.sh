@@ -11,6 +11,7 @@ trap 'rm -rf "$fresh"' EXIT
 go run ./test/tools/cmd/tools run controller-gen paths=./api/... \
   object "output:object:dir=$fresh" \
   crd:generateEmbeddedObjectMeta=true "output:crd:dir=$fresh/crds"
+go run ./hack/crds "$fresh"/crds/*.yaml
 
 deepcopy=zz_generated.deepcopy.go
 # Not the chart's crds/ folder: Helm never upgrades what is there.

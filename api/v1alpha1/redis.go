@@ -6,6 +6,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=redis,categories=theseus
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 48",fieldPath=".metadata.name",message="must have at most 48 characters, since the names of pods and Services are made from it"
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')",fieldPath=".metadata.name",message="must be lower-case letters, digits and dashes, starting with a letter and not ending in a dash"
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.shards,statuspath=.status.shards
 // +kubebuilder:printcolumn:name="Shards",type=integer,JSONPath=`.status.shards`
@@ -30,14 +32,14 @@ type RedisClusterSpec struct {
 	ServerSpec  `json:",inline"`
 	ClusterSpec `json:",inline"`
 
-	// Shards is the number of primaries that share the slots.
+	// Shards is the number of primaries that share the slots, from 1 to 1024.
 	// +optional
 	// +kubebuilder:default=3
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1024
 	Shards int32 `json:"shards,omitempty"`
 
-	// ReplicasPerShard is the number of copies of each shard besides its primary.
+	// ReplicasPerShard is the number of copies of each shard besides its primary, from 0 to 8.
 	// +optional
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=0
@@ -47,6 +49,7 @@ type RedisClusterSpec struct {
 	// Config holds settings of redis.conf. They are applied live where the server allows,
 	// and by a rolling restart where not.
 	// +optional
+	// +kubebuilder:validation:MaxProperties=256
 	Config Config `json:"config,omitempty"`
 
 	// Resharding paces the moving of slots.

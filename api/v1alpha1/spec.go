@@ -14,6 +14,7 @@ type ClusterSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`
 	Zones []string `json:"zones,omitempty"`
 
 	// PodTemplate is merged over the pod that Theseus renders.
@@ -36,10 +37,12 @@ type ClusterSpec struct {
 }
 
 // ServerSpec says what a database member runs, and with how much.
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.storage) || has(self.storage)",fieldPath=".storage",reason=FieldValueForbidden,message="cannot be removed, since the volumes hold the data: keep it, or make a new cluster without it"
 type ServerSpec struct {
 	// Image is a stock image of the database.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z0-9][!-~]*$')",message="must be an image reference with no white space, written like repository:tag"
 	Image string `json:"image"`
 
 	// Version is the server's version, for an image whose tag does not tell.
@@ -66,6 +69,7 @@ type Storage struct {
 	// StorageClassName is by default the Kubernetes cluster's default class.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$`
 	StorageClassName string `json:"storageClassName,omitempty"`
 }
 

@@ -1,0 +1,124 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	goyaml "go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+// maxResourceBytes is the most that an API server takes in one request.
+const maxResourceBytes = 3 << 20
+
+// decode returns the objects of our group in a stream of YAML documents, of which JSON is a case.
+// It looks at syntax trees first, since they know their lines and do not expand aliases.
+func decode(text []byte) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	for decoder := goyaml.NewDecoder(bytes.NewReader(unescapeJSON(text))); ; {
+		var document goyaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, err
+		}
+		found, err := decodeDocument(document.Content[0])
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
+	}
+}
+
+// unescapeJSON rewrites \/, which some JSON writers emit and the YAML parser does not know.
+func unescapeJSON(text []byte) []byte {
+	if !json.Valid(text) {
+		return text
+	}
+	return []byte(strings.NewReplacer(`\\`, `\\`, `\/`, `/`).Replace(string(text)))
+}
+
+func decodeDocument(root *goyaml.Node) ([]*unstructured.Unstructured, error) {
+	if !isOurs(root) && !isList(root) {
+		return nil, nil
+	}
+	if err := (&treeCheck{bytesLeft: MaxBytes}).visit(root, "", 0); err != nil {
+		return nil, err
+	}
+	document, err := toObject(root)
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %w", root.Line, err)
+	}
+	if !isList(root) {
+		return []*unstructured.Unstructured{document}, nil
+	}
+	return ourItems(document)
+}
+
+// toObject converts as kubectl does, for which yes and no are booleans.
+func toObject(root *goyaml.Node) (*unstructured.Unstructured, error) {
+	simplify(root)
+	text, err := goyaml.Marshal(root)
+	if err != nil {
+		return nil, err
+	}
+	data, err := yaml.YAMLToJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	if !isList(root) && len(data) > maxResourceBytes {
+		return nil, fmt.Errorf("the resource is larger than the limit of %d MiB", maxResourceBytes>>20)
+	}
+	object := &unstructured.Unstructured{}
+	return object, utiljson.Unmarshal(data, &object.Object)
+}
+
+func ourItems(document *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+	list, err := document.ToList()
+	if err != nil {
+		return nil, err
+	}
+	var items []*unstructured.Unstructured
+	for _, item := range list.Items {
+		if inOurGroup(item.GetAPIVersion()) {
+			items = append(items, &item)
+		}
+	}
+	return items, nil
+}
+
+// isOurs also claims a document with no apiVersion that names a kind like ours, so that a slip there
+// is reported and not skipped. With another group, the same kind belongs to another operator.
+func isOurs(root *goyaml.Node) bool {
+	apiVersion := child(root, "apiVersion").Value
+	return inOurGroup(apiVersion) || !strings.Contains(apiVersion, "/") && hasSchema(child(root, "kind").Value)
+}
+
+func inOurGroup(apiVersion string) bool {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return strings.EqualFold(strings.TrimSpace(group), v1alpha1.GroupVersion.Group)
+}
+
+func isList(root *goyaml.Node) bool {
+	kind := child(root, "kind").Value
+	listKind := kind == "List" || strings.HasSuffix(kind, "List") && isOurs(root)
+	return listKind && child(root, "items").Kind == goyaml.SequenceNode
+}
+
+// child returns the value of a key, or an empty node.
+func child(mapping *goyaml.Node, key string) *goyaml.Node {
+	for i := 0; mapping.Kind == goyaml.MappingNode && i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return mapping.Content[i+1]
+		}
+	}
+	return &goyaml.Node{}
+}

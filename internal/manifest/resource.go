@@ -1,0 +1,109 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+)
+
+// Resource is one Theseus resource from a file.
+type Resource struct {
+	Engine engine.Engine
+	// Source names the file.
+	Source string
+	// Object is what the user wrote, with no defaults and nothing that a server adds.
+	Object *unstructured.Unstructured
+
+	schema *schema
+}
+
+func newResource(engines []engine.Engine, source string, object *unstructured.Unstructured) (*Resource, error) {
+	r := &Resource{Source: source, Object: object}
+	var err error
+	if r.Engine, err = engineOf(engines, object); err != nil {
+		return nil, r.Refuse(err)
+	}
+	if r.schema, err = schemaOf(object.GetKind()); err != nil {
+		return nil, err
+	}
+	dropServerFields(object)
+	if err := r.schema.prune(object); err != nil {
+		return nil, r.Refuse(err)
+	}
+	_, err = r.Admit(nil)
+	return r, err
+}
+
+func engineOf(engines []engine.Engine, object *unstructured.Unstructured) (engine.Engine, error) {
+	if got, want := object.GetAPIVersion(), v1alpha1.GroupVersion.String(); got != want {
+		return nil, fmt.Errorf("apiVersion: %q is unknown: write %s", got, want)
+	}
+	var kinds []string
+	for _, e := range engines {
+		if e.Kind() == object.GetKind() {
+			return e, nil
+		}
+		kinds = append(kinds, e.Kind())
+	}
+	return nil, fmt.Errorf("kind: %q is unknown: write %s", object.GetKind(), strings.Join(kinds, " or "))
+}
+
+// dropServerFields makes the output of `kubectl get` the same as the file that it came from.
+func dropServerFields(object *unstructured.Unstructured) {
+	unstructured.RemoveNestedField(object.Object, "status")
+	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	for _, name := range []string{
+		"managedFields", "resourceVersion", "uid", "generation", "selfLink",
+		"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+	} {
+		unstructured.RemoveNestedField(object.Object, "metadata", name)
+	}
+}
+
+// Admit returns the resource as the API server would store it in place of old, which may be nil.
+func (r *Resource) Admit(old *Resource) (v1alpha1.Cluster, error) {
+	stored := r.schema.defaulted(r.Object)
+	var before *unstructured.Unstructured
+	if old != nil {
+		before = r.schema.defaulted(old.Object)
+	}
+	if err := r.schema.validate(stored, before); err != nil {
+		return nil, r.Refuse(err)
+	}
+	return r.Typed(stored)
+}
+
+// Typed decodes a stored form of the resource, and has the engine check what the schema cannot.
+func (r *Resource) Typed(stored *unstructured.Unstructured) (v1alpha1.Cluster, error) {
+	data, err := stored.MarshalJSON()
+	if err != nil {
+		return nil, r.Refuse(err)
+	}
+	cluster := r.Engine.New()
+	if err := utiljson.Unmarshal(data, cluster); err != nil {
+		return nil, r.Refuse(err)
+	}
+	if err := r.Engine.Validate(cluster); err != nil {
+		return nil, r.Refuse(err)
+	}
+	return cluster, nil
+}
+
+// Refuse puts the file and the resource before each line of an error.
+func (r *Resource) Refuse(err error) error {
+	prefix := r.Source + ": " + r.String() + ": "
+	return errors.New(prefix + strings.ReplaceAll(err.Error(), "\n", "\n"+prefix))
+}
+
+// String gives the kind, the namespace if there is one, and the name.
+func (r *Resource) String() string {
+	return strings.TrimSpace(r.Object.GetKind() + " " + path.Join(r.Object.GetNamespace(), r.Object.GetName()))
+}

@@ -1,0 +1,77 @@
+package manifest
+
+import (
+	"fmt"
+	"strings"
+
+	goyaml "go.yaml.in/yaml/v3"
+)
+
+const (
+	// maxDepth also ends an alias that contains itself.
+	maxDepth = 100
+	// nodeBytes is charged for each value, so that many empty ones count too.
+	nodeBytes = 8
+)
+
+// treeCheck finds duplicate keys, and measures a document as if its aliases were expanded.
+type treeCheck struct{ bytesLeft int }
+
+func (c *treeCheck) visit(node *goyaml.Node, path string, depth int) error {
+	if err := c.charge(node, depth); err != nil {
+		return err
+	}
+	switch node.Kind {
+	case goyaml.AliasNode:
+		return c.visit(node.Alias, path, depth+1)
+	case goyaml.MappingNode:
+		return c.visitMapping(node, path, depth)
+	default:
+		for i, item := range node.Content {
+			if err := c.visit(item, fmt.Sprintf("%.200s[%d]", path, i), depth+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (c *treeCheck) charge(node *goyaml.Node, depth int) error {
+	if c.bytesLeft -= nodeBytes + len(node.Value); c.bytesLeft < 0 {
+		return fmt.Errorf("line %d: with its aliases expanded, the document is larger than the limit of %d MiB", node.Line, MaxBytes>>20)
+	}
+	if depth > maxDepth {
+		return fmt.Errorf("line %d: nested more than %d deep", node.Line, maxDepth)
+	}
+	return nil
+}
+
+// simplify leaves only forms that keep their meaning when the tree is written out again.
+func simplify(node *goyaml.Node) {
+	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+	if node.Kind == goyaml.ScalarNode && node.Tag == "!!null" {
+		node.Value = "null"
+	}
+	if node.Style&(goyaml.LiteralStyle|goyaml.FoldedStyle|goyaml.SingleQuotedStyle) != 0 {
+		node.Style = node.Style&goyaml.TaggedStyle | goyaml.DoubleQuotedStyle
+	}
+	for _, inner := range node.Content {
+		simplify(inner)
+	}
+}
+
+func (c *treeCheck) visitMapping(mapping *goyaml.Node, path string, depth int) error {
+	lines := map[string]int{}
+	for i, node := range mapping.Content {
+		key := mapping.Content[i&^1]
+		field := fmt.Sprintf("%.200s.%.200s", path, key.Value)
+		if first, twice := lines[key.Value]; twice && node == key {
+			return fmt.Errorf("line %d: %s: duplicate key, also on line %d: keep only one", key.Line, strings.TrimPrefix(field, "."), first)
+		}
+		lines[key.Value] = key.Line
+		if err := c.visit(node, field, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
