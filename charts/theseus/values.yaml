@@ -15,6 +15,11 @@ crds:
   # deleting a CRD deletes every cluster of its kind.
   create: true
 
+snapshots:
+  # Groups that may ask the operator for snapshots, which `theseus plan` and `theseus status` need.
+  # A caller gets only the snapshots of clusters whose UID it knows, and they hold no secrets.
+  readerGroups: [system:authenticated]
+
 # One replica leads and the others stand by.
 replicas: 2
 

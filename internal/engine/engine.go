@@ -28,7 +28,7 @@ type Engine interface {
 
 	// Template returns the wanted inputs for the pods of a group.
 	Template(c v1alpha1.Cluster, group string) Template
-	// Container returns the engine's own part of a server's container.
+	// Container returns the command and ports of a server's container. The first port is for clients.
 	Container(site Site) corev1.Container
 	// ClientSecret returns all that an application needs to connect.
 	ClientSecret(host, password string) map[string]string

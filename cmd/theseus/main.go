@@ -1,0 +1,16 @@
+// Command theseus is the CLI and the operator.
+package main
+
+import (
+	"os"
+
+	"theseus.dev/theseus/internal/cli"
+	"theseus.dev/theseus/internal/controller"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/redis"
+)
+
+func main() {
+	engines := []engine.Engine{redis.Engine{}}
+	os.Exit(cli.Main(engines, controller.Command(engines)))
+}

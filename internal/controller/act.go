@@ -1,0 +1,122 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// parallelWrites bounds one cluster's share of the API server.
+const parallelWrites = 16
+
+// isSharedStep tells the steps that work on Kubernetes objects from those that a driver starts.
+func isSharedStep(step plan.Step) bool {
+	switch step.(type) {
+	case plan.Add, plan.Restart, plan.PutBack, plan.Remove, plan.Configure, plan.Try:
+		return true
+	default:
+		return false
+	}
+}
+
+// act starts the verdict's steps. One that fails does not keep the others from starting.
+func (p *pass) act(ctx context.Context) error {
+	if err := errors.Join(p.keepNextNumber(ctx), p.markLeaving(ctx)); err != nil {
+		return err
+	}
+	steps := slices.Concat(p.verdict.Upkeep, p.verdict.Steps)
+	errs := make([]error, len(steps))
+	var writes errgroup.Group
+	writes.SetLimit(parallelWrites)
+	for i, step := range steps {
+		writes.Go(func() error {
+			errs[i] = p.startOnPod(ctx, step)
+			return nil
+		})
+	}
+	errs = append(slices.Clip(errs), writes.Wait(), p.configureAll(ctx), p.dropTrial(ctx))
+	if own := slices.DeleteFunc(steps, isSharedStep); len(own) > 0 {
+		errs = append(errs, p.session.driver.Start(ctx, own))
+	}
+	return errors.Join(errs...)
+}
+
+func (p *pass) startOnPod(ctx context.Context, step plan.Step) error {
+	var err error
+	switch s := step.(type) {
+	case plan.Add:
+		err = p.createMember(ctx, s.Member, p.wantedTemplate(s.Member.Group))
+	case plan.PutBack:
+		err = p.putBack(ctx, s.Member)
+	case plan.Restart:
+		err = p.restart(ctx, s.Member)
+	case plan.Remove:
+		err = p.remove(ctx, s.Member)
+	case plan.Try:
+		err = p.try(ctx, s.Group.Name)
+	}
+	if err != nil {
+		summary := step.Summary()
+		return fmt.Errorf("%s: %w", strings.TrimSpace(summary.Action+" "+summary.Member), err)
+	}
+	return nil
+}
+
+// markLeaving copies the mark from status to the objects, where it outlives status.
+func (p *pass) markLeaving(ctx context.Context) error {
+	for _, m := range plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return m.Leaving }) {
+		for _, object := range p.inventory.Objects(m.Name) {
+			if object.GetDeletionTimestamp() != nil {
+				continue
+			}
+			if err := p.annotate(ctx, object, map[string]string{kube.AnnotationLeaving: "true"}); err != nil {
+				return fmt.Errorf("marking %s as leaving: %w", m.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// configureAll goes member by member, so that a setting that is refused reaches only the first.
+func (p *pass) configureAll(ctx context.Context) error {
+	for _, step := range p.verdict.Steps {
+		if s, ok := step.(plan.Configure); ok {
+			if err := p.configure(ctx, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// configure notes the keys on the pod first. If the operator dies and the spec is reverted,
+// that note is all that shows that the server may differ from it.
+func (p *pass) configure(ctx context.Context, step plan.Configure) error {
+	pod := p.inventory.Pods[step.Member.Name]
+	before := map[string]string{kube.AnnotationUnsettled: pod.Annotations[kube.AnnotationUnsettled]}
+	if err := p.annotate(ctx, pod, map[string]string{kube.AnnotationUnsettled: strings.Join(step.Keys, " ")}); err != nil {
+		return err
+	}
+	err := p.session.driver.Start(ctx, []plan.Step{step})
+	if isRefusal(err) {
+		return errors.Join(err, p.annotate(ctx, pod, before))
+	}
+	if err != nil {
+		return err
+	}
+	done := kube.SettingsAnnotations(p.wantedTemplate(step.Member.Group))
+	done[kube.AnnotationUnsettled] = ""
+	return p.annotate(ctx, pod, done)
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*plan.RefusedError](err)
+	return refused
+}

@@ -1,0 +1,44 @@
+package controller
+
+import (
+	"log/slog"
+	"os"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+
+	"theseus.dev/theseus/internal/engine"
+)
+
+// Command returns the subcommand that runs the operator.
+func Command(engines []engine.Engine) *cobra.Command {
+	var options Options
+	cmd := &cobra.Command{
+		Use:   "operator",
+		Short: "Run the operator, as the chart does",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
+			log.SetLogger(logger)
+			klog.SetLogger(logger)
+			restConfig, err := config.GetConfig()
+			if err != nil {
+				return err
+			}
+			return Run(signals.SetupSignalHandler(), restConfig, options, engines)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.AgentImage, "agent-image", "", "the image from which database pods copy their agent")
+	flags.BoolVar(&options.LeaderElect, "leader-elect", false, "act only while holding the Lease")
+	flags.StringVar(&options.HealthAddress, "health-address", ":8081", "where to serve /healthz and /readyz")
+	flags.StringVar(&options.MetricsAddress, "metrics-address", ":8080", "where to serve /metrics")
+	flags.StringVar(&options.SnapshotAddress, "snapshot-address", ":10250", "where to serve snapshots")
+	flags.StringVar(&options.SnapshotService, "snapshot-service", "", "the Service that leads to --snapshot-address, as namespace/name:port")
+	cobra.CheckErr(cmd.MarkFlagRequired("agent-image"))
+	return cmd
+}

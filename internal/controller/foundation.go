@@ -1,0 +1,175 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// secretsMaxAge is how long what the Secrets said is trusted. They are not watched, since that
+// would need the right to list every Secret.
+const secretsMaxAge = 30 * time.Second
+
+// lasting is what outlives the resource and its status.
+type lasting struct {
+	id              string
+	controlPassword string
+	nextNumber      int
+	readAt          time.Time
+}
+
+// layFoundation makes sure of all that members stand on: Secrets, Services and ownership.
+func (p *pass) layFoundation(ctx context.Context) error {
+	if p.inventory.Remnant != "" {
+		return remnantError(p.inventory.Remnant)
+	}
+	if p.now.Sub(p.session.lasting.readAt) > secretsMaxAge {
+		if err := p.ensureSecrets(ctx); err != nil {
+			return err
+		}
+	}
+	p.scope.ID = p.session.lasting.id
+	for _, service := range p.scope.Services() {
+		if err := p.ensureService(ctx, service); err != nil {
+			return err
+		}
+	}
+	return p.ensureOwners(ctx)
+}
+
+func remnantError(name string) error {
+	return fmt.Errorf("%s of a deleted cluster of this name has yet to go", name)
+}
+
+func (p *pass) ensureSecrets(ctx context.Context) error {
+	p.scope.ID = cmp.Or(p.keptID(), string(p.scope.Cluster.GetUID()))
+	control, err := p.ensureSecret(ctx, p.scope.ControlSecret)
+	if err != nil {
+		return err
+	}
+	p.scope.ID = control.Labels[kube.LabelClusterID]
+	if _, err := p.ensureSecret(ctx, p.scope.ClientSecret); err != nil {
+		return err
+	}
+	s, password := p.session, string(control.Data[kube.PasswordKey])
+	if s.driver == nil || password != s.lasting.controlPassword {
+		s.disconnect()
+		s.driver = p.Engine.Connect(p.scope.Cluster, p.scope.Access(password))
+	}
+	s.lasting = lasting{id: p.scope.ID, controlPassword: password, nextNumber: keptNextNumber(control), readAt: p.now}
+	return nil
+}
+
+// keptID is the cluster ID on the volumes of an earlier life, if there are any.
+func (p *pass) keptID() string {
+	if len(p.inventory.Claims) == 0 {
+		return ""
+	}
+	return p.inventory.Claims[slices.Min(slices.Collect(maps.Keys(p.inventory.Claims)))].Labels[kube.LabelClusterID]
+}
+
+// ensureSecret never changes a password, and makes none while servers run with another.
+func (p *pass) ensureSecret(ctx context.Context, render func(password string) *corev1.Secret) (*corev1.Secret, error) {
+	fresh, secret := render(rand.Text()), &corev1.Secret{}
+	found, err := p.findOwn(ctx, p.API, "Secret", fresh, secret)
+	switch {
+	case err != nil:
+		return nil, err
+	case found:
+		return secret, p.edit(ctx, secret, func() { p.scope.OwnIfDisposable(secret) })
+	case len(p.inventory.Pods) > 0:
+		return nil, &plan.RefusedError{Reason: reasonSecretMissing, Message: fmt.Sprintf(
+			"Secret %s is gone, and the running servers still use its password: restore it", fresh.Name)}
+	default:
+		return fresh, p.Client.Create(ctx, fresh)
+	}
+}
+
+func (p *pass) ensureService(ctx context.Context, wanted *corev1.Service) error {
+	service := &corev1.Service{}
+	found, err := p.findOwn(ctx, p.Client, "Service", wanted, service)
+	if err == nil && !found {
+		// The cache holds only our own objects, and lags.
+		found, err = p.findOwn(ctx, p.API, "Service", wanted, service)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !found:
+		return p.Client.Create(ctx, wanted)
+	default:
+		return p.edit(ctx, service, func() {
+			p.scope.Own(service)
+			service.Spec.Selector = wanted.Spec.Selector
+		})
+	}
+}
+
+// findOwn reads the object that has wanted's name, and refuses one that is somebody else's.
+func (p *pass) findOwn(ctx context.Context, reader client.Reader, kind string, wanted, into client.Object) (bool, error) {
+	switch err := reader.Get(ctx, client.ObjectKeyFromObject(wanted), into); {
+	case apierrors.IsNotFound(err):
+		return false, nil
+	case err != nil:
+		return false, fmt.Errorf("reading %s %s: %w", kind, wanted.GetName(), err)
+	case !p.scope.Includes(into):
+		return false, &plan.RefusedError{Reason: reasonNameTaken, Message: fmt.Sprintf(
+			"%s %s exists and is not Theseus's: delete it, or give the cluster another name", kind, into.GetName())}
+	case p.scope.IsRemnant(into):
+		return false, remnantError(kind + " " + into.GetName())
+	default:
+		return true, nil
+	}
+}
+
+// ensureOwners adopts orphaned pods, and has the claims follow spec.whenDeleted.
+func (p *pass) ensureOwners(ctx context.Context) error {
+	for _, name := range slices.Sorted(maps.Keys(p.inventory.Pods)) {
+		if pod := p.inventory.Pods[name]; len(pod.OwnerReferences) == 0 {
+			if err := p.edit(ctx, pod, func() { p.scope.Own(pod) }); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("adopting pod %s: %w", pod.Name, err)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.inventory.Claims)) {
+		claim := p.inventory.Claims[name]
+		if err := p.edit(ctx, claim, func() { p.scope.OwnIfDisposable(claim) }); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("applying spec.whenDeleted to claim %s: %w", claim.Name, err)
+		}
+	}
+	return nil
+}
+
+// keepNextNumber stores the count of members ever added where it outlives status.
+func (p *pass) keepNextNumber(ctx context.Context) error {
+	if p.cluster.NextNumber <= p.session.lasting.nextNumber {
+		return nil
+	}
+	secret := &corev1.Secret{}
+	key := client.ObjectKey{Namespace: p.scope.Cluster.GetNamespace(), Name: p.scope.ControlSecretName()}
+	if err := p.API.Get(ctx, key, secret); err != nil {
+		return fmt.Errorf("reading Secret %s: %w", key.Name, err)
+	}
+	if err := p.annotate(ctx, secret, map[string]string{kube.AnnotationNextMember: strconv.Itoa(p.cluster.NextNumber)}); err != nil {
+		return err
+	}
+	p.session.lasting.nextNumber = p.cluster.NextNumber
+	return nil
+}
+
+func keptNextNumber(control *corev1.Secret) int {
+	number, _ := strconv.Atoi(control.Annotations[kube.AnnotationNextMember]) // absent until the first member
+	return number
+}

@@ -1,0 +1,111 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// pass is one turn of the loop over one cluster.
+type pass struct {
+	*Reconciler
+	session *session
+	now     time.Time
+	scope   kube.Scope
+	// stored is the resource as the API server has it. scope.Cluster has the status to be written.
+	stored v1alpha1.Cluster
+
+	inventory kube.Inventory
+	cluster   *plan.Cluster
+	model     engine.Model
+	verdict   plan.Verdict
+	// begun lists the verdict's steps that were not running before.
+	begun []plan.Summary
+}
+
+// look observes, plans and gates. With an error it returns a pass too, if status can show it.
+func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session, reader client.Reader) (*pass, error) {
+	c, err := r.get(ctx, key, s, reader)
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{Reconciler: r, session: s, now: r.Clock.Now(), scope: kube.Scope{Engine: r.Engine, Cluster: c}, stored: clone(c)}
+	s.follow(c, p.now)
+	if p.inventory, err = p.scope.List(ctx, reader); err != nil {
+		return p, err
+	}
+	if err := p.layFoundation(ctx); err != nil {
+		return p, err
+	}
+	if reader == r.API {
+		if err := p.revokeUnusedGrants(ctx); err != nil {
+			return p, err
+		}
+	}
+	p.cluster = p.scope.Members(p.inventory, p.now)
+	p.cluster.NextNumber = max(p.cluster.NextNumber, s.lasting.nextNumber)
+	if p.cluster.Zones, err = kube.ReadZones(ctx, r.Client, c); err != nil {
+		return p, err
+	}
+	p.decide(ctx)
+	return p, nil
+}
+
+// decide treats a spec that it cannot follow as paused, so that missing pods are still put back.
+func (p *pass) decide(ctx context.Context) {
+	c := p.scope.Cluster
+	invalid := p.Engine.Validate(c)
+	if invalid != nil {
+		c = clone(c)
+		c.CommonSpec().Paused = true
+	}
+	p.model = p.session.driver.Observe(ctx, c, p.cluster)
+	p.verdict = plan.Next(p.cluster, p.model)
+	if invalid != nil {
+		p.verdict.Wait = plan.Block(plan.ReasonInvalidSpec, firstLine(invalid)).Wait
+	}
+}
+
+// isConsequential tells that the pass would change which members there are, or touch their pods.
+func (p *pass) isConsequential() bool {
+	sameName := func(m *plan.Member, record v1alpha1.MemberStatus) bool { return m.Name == record.Name }
+	return slices.ContainsFunc(slices.Concat(p.verdict.Steps, p.verdict.Upkeep), isSharedStep) ||
+		len(p.verdict.Leaving) > 0 ||
+		len(p.unusedGrants()) > 0 ||
+		!slices.EqualFunc(p.cluster.Members, p.status().Members, sameName)
+}
+
+// unusedGrants lists the grants whose pod has not been deleted.
+func (p *pass) unusedGrants() []v1alpha1.Grant {
+	return slices.DeleteFunc(slices.Clone(p.status().Grants), func(grant v1alpha1.Grant) bool {
+		pod := p.inventory.Pods[grant.Member]
+		return pod == nil || string(pod.UID) != grant.PodUID || pod.DeletionTimestamp != nil
+	})
+}
+
+// revokeUnusedGrants has the gate judge afresh what an operator granted and then did not do.
+// Deletions name the pod's resourceVersion, so writing to the pod first voids one that is late.
+func (p *pass) revokeUnusedGrants(ctx context.Context) error {
+	for _, grant := range p.unusedGrants() {
+		pod := p.inventory.Pods[grant.Member]
+		if err := p.annotate(ctx, pod, map[string]string{kube.AnnotationRevoked: pod.ResourceVersion}); err != nil {
+			return fmt.Errorf("revoking the grant of %s: %w", grant.Member, err)
+		}
+		p.status().Grants = slices.DeleteFunc(p.status().Grants, func(g v1alpha1.Grant) bool { return g == grant })
+	}
+	return nil
+}
+
+func (p *pass) status() *v1alpha1.ClusterStatus { return p.scope.Cluster.CommonStatus() }
+
+func clone[T client.Object](object T) T {
+	return object.DeepCopyObject().(T) //nolint:forcetypeassert // a copy has its original's type
+}

@@ -1,0 +1,54 @@
+package controller
+
+import (
+	"time"
+
+	"theseus.dev/theseus/internal/plan"
+)
+
+const (
+	// Servers send no events, so they are polled: quickly just after a step, then less and less.
+	shortestPoll  = 20 * time.Millisecond
+	shortestRetry = 250 * time.Millisecond
+	longestPoll   = 5 * time.Second
+	settledPoll   = 10 * time.Second
+	// pollShare keeps the time lost to polling to this fraction of the time waited.
+	pollShare = 20
+
+	// A time-out only changes what status says. The loop goes on, and nothing is forced.
+	warnAfter            = 10 * time.Second
+	stallAfterTrouble    = time.Minute
+	stallAfterStandstill = 15 * time.Minute
+)
+
+// nextPoll says when to look again if no event comes first.
+func (p *pass) nextPoll() time.Duration {
+	if len(p.verdict.Steps) > 0 && p.session.progressAt.Equal(p.now) {
+		return time.Nanosecond
+	}
+	return p.poll(p.currentWait())
+}
+
+func (p *pass) poll(wait *plan.Wait) time.Duration {
+	if wait == nil || wait.Kind >= plan.Held {
+		return settledPoll
+	}
+	return min(max(p.now.Sub(p.session.progressAt)/pollShare, shortestPoll), longestPoll)
+}
+
+// escalate turns a wait that has lasted too long into a stall.
+func (p *pass) escalate(wait *plan.Wait) *plan.Wait {
+	s := p.session
+	if wait.Kind == plan.Trouble && s.troubleAt.IsZero() {
+		s.troubleAt = p.now
+	}
+	switch {
+	case wait.Kind == plan.Held:
+		s.progressed(p.now)
+	case wait.Kind == plan.Trouble && p.now.Sub(s.troubleAt) >= stallAfterTrouble:
+		return plan.Block(wait.Reason, wait.Message).Wait
+	case wait.Kind == plan.Progress && p.now.Sub(s.progressAt) >= stallAfterStandstill:
+		return plan.Block(reasonNoProgress, wait.Message).Wait
+	}
+	return wait
+}

@@ -1,0 +1,42 @@
+package controller
+
+import (
+	"context"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// edit changes an object, if the change makes a difference and the object is still as it was read.
+func (p *pass) edit(ctx context.Context, object client.Object, change func()) error {
+	before := clone(object)
+	change()
+	if equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	return p.Client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// annotate sets annotations, and removes those whose value is empty.
+func (p *pass) annotate(ctx context.Context, object client.Object, values map[string]string) error {
+	return p.edit(ctx, object, func() {
+		annotations := map[string]string{}
+		maps.Copy(annotations, object.GetAnnotations())
+		for key, value := range values {
+			if annotations[key] = value; value == "" {
+				delete(annotations, key)
+			}
+		}
+		object.SetAnnotations(annotations)
+	})
+}
+
+// deleteAsSeen deletes the object only if it is still exactly what the decision was based on.
+func (p *pass) deleteAsSeen(ctx context.Context, object client.Object) error {
+	if object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	asSeen := client.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
+	return client.IgnoreNotFound(p.Client.Delete(ctx, object, asSeen))
+}

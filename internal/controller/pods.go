@@ -1,0 +1,110 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// createMember makes the member's claim, if it needs one, and then its pod.
+func (p *pass) createMember(ctx context.Context, m *plan.Member, t engine.Template) error {
+	if m.Claim == nil && t.Storage != nil {
+		if err := p.create(ctx, "claim", p.scope.Claim(m, t.Storage), &corev1.PersistentVolumeClaim{}); err != nil {
+			return err
+		}
+	}
+	pod, err := p.scope.Pod(m, t, m.Claim != nil || t.Storage != nil, p.AgentImage)
+	if err != nil {
+		return err
+	}
+	return p.create(ctx, "pod", pod, &corev1.Pod{})
+}
+
+// create is content with an object that is already there, provided that it is ours.
+func (p *pass) create(ctx context.Context, kind string, object, existing client.Object) error {
+	err := p.Client.Create(ctx, object)
+	if apierrors.IsAlreadyExists(err) {
+		_, err = p.findOwn(ctx, p.API, kind, object, existing)
+	}
+	return asRefusal(err)
+}
+
+// asRefusal marks what validation or admission rejected. A full quota may pass, so it is no refusal.
+func asRefusal(err error) error {
+	if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || (apierrors.IsForbidden(err) && !isOverQuota(err)) {
+		return &plan.RefusedError{Reason: reasonPodRefused, Message: err.Error()}
+	}
+	return err
+}
+
+func isOverQuota(err error) bool {
+	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota")
+}
+
+// putBack uses the inputs on record. If those are rejected, the spec may have been mended since.
+func (p *pass) putBack(ctx context.Context, m *plan.Member) error {
+	if ended := p.inventory.Pods[m.Name]; ended != nil {
+		return p.deleteAsSeen(ctx, ended)
+	}
+	recorded, wanted := p.recordedTemplate(m), p.wantedTemplate(m.Group)
+	err := p.createMember(ctx, m, recorded)
+	if (isRefusal(err) || isOverQuota(err)) && recorded.Name() != wanted.Name() && p.Engine.Validate(p.scope.Cluster) == nil {
+		return p.createMember(ctx, m, wanted)
+	}
+	return err
+}
+
+// restart deletes the pod, once a dry run shows that its successor will be let in.
+// A later pass finds the pod missing and puts it back.
+func (p *pass) restart(ctx context.Context, m *plan.Member) error {
+	next, err := p.scope.Pod(m, p.wantedTemplate(m.Group), m.Claim != nil, p.AgentImage)
+	if err != nil {
+		return err
+	}
+	// Validation and admission come before the check of the name, and the old pod frees its quota.
+	err = p.Client.Create(ctx, next, client.DryRunAll)
+	if err != nil && !apierrors.IsAlreadyExists(err) && !isOverQuota(err) {
+		return asRefusal(err)
+	}
+	return p.deleteAsSeen(ctx, p.inventory.Pods[m.Name])
+}
+
+// remove deletes the claim last: until then, the member can be put back.
+func (p *pass) remove(ctx context.Context, m *plan.Member) error {
+	if pod := p.inventory.Pods[m.Name]; pod != nil {
+		if err := p.deleteAsSeen(ctx, pod); err != nil {
+			return err
+		}
+	}
+	if claim := p.inventory.Claims[m.Name]; claim != nil {
+		return p.deleteAsSeen(ctx, claim)
+	}
+	return nil
+}
+
+// try starts a trial, or clears away one of other inputs so that the next pass can.
+func (p *pass) try(ctx context.Context, group string) error {
+	if p.inventory.Trial != nil {
+		return p.deleteAsSeen(ctx, p.inventory.Trial)
+	}
+	pod, err := p.scope.TrialPod(p.wantedTemplate(group), p.AgentImage)
+	if err != nil {
+		return fmt.Errorf("rendering the scratch pod: %w", err)
+	}
+	return p.create(ctx, "pod", pod, &corev1.Pod{})
+}
+
+// dropTrial deletes the scratch pod when the cluster has settled.
+func (p *pass) dropTrial(ctx context.Context) error {
+	if p.inventory.Trial == nil || !p.verdict.Idle() {
+		return nil
+	}
+	return p.deleteAsSeen(ctx, p.inventory.Trial)
+}

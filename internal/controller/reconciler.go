@@ -1,0 +1,101 @@
+// Package controller runs the loop for every kind: observe, plan, gate, record, act.
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// Reconciler runs the clusters of one engine.
+type Reconciler struct {
+	Engine engine.Engine
+	// Client may read from a cache. API never does.
+	Client client.Client
+	API    client.Reader
+	Events events.EventRecorder
+	Clock  clock.PassiveClock
+	// AgentImage is the image from which new pods copy the agent.
+	AgentImage string
+	// SnapshotService is published in status, for the CLI.
+	SnapshotService string
+
+	sessions sessions
+}
+
+// Reconcile makes one pass over one cluster, and says when the next is due.
+func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	s := r.sessions.open(req.NamespacedName)
+	next, err := r.reconcile(ctx, req.NamespacedName, s)
+	switch {
+	case errors.Is(err, errDeleted):
+		r.sessions.close(req.NamespacedName)
+		return reconcile.Result{}, nil
+	case apierrors.IsConflict(err):
+		s.settled = false
+		return reconcile.Result{RequeueAfter: shortestPoll}, nil
+	default:
+		return reconcile.Result{RequeueAfter: next}, err
+	}
+}
+
+var errDeleted = errors.New("the resource is deleted")
+
+func (r *Reconciler) reconcile(ctx context.Context, key client.ObjectKey, s *session) (time.Duration, error) {
+	p, err := r.look(ctx, key, s, r.Client)
+	if err == nil && p.isConsequential() {
+		// The cache is good enough to wait by, but not to change members by.
+		p, err = r.look(ctx, key, s, r.API)
+	}
+	if p != nil && err != nil {
+		return p.fail(ctx, err)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if err := p.record(ctx); err != nil {
+		return 0, err
+	}
+	if err := p.act(ctx); err != nil {
+		return p.fail(ctx, err)
+	}
+	s.failure = nil
+	return p.nextPoll(), nil
+}
+
+// get reads past the cache while work goes on, since the cache lags behind our own writes.
+func (r *Reconciler) get(ctx context.Context, key client.ObjectKey, s *session, reader client.Reader) (v1alpha1.Cluster, error) {
+	if !s.settled {
+		reader = r.API
+	}
+	c := r.Engine.New()
+	err := reader.Get(ctx, key, c)
+	if apierrors.IsNotFound(err) || (err == nil && c.GetDeletionTimestamp() != nil) {
+		return nil, errDeleted
+	}
+	return c, err
+}
+
+// fail shows an error in status, and tries again less often the longer it lasts.
+func (p *pass) fail(ctx context.Context, err error) (time.Duration, error) {
+	if apierrors.IsConflict(err) || ctx.Err() != nil {
+		return 0, err
+	}
+	wait := &plan.Wait{Kind: plan.Trouble, Reason: reasonStepFailed, Message: firstLine(err)}
+	if refused, ok := errors.AsType[*plan.RefusedError](err); ok {
+		wait = &plan.Wait{Kind: plan.Blocked, Reason: refused.Reason, Message: refused.Message}
+	}
+	p.session.failure, p.session.settled = wait, false
+	p.setConditions(wait)
+	return max(p.poll(wait), shortestRetry), p.writeStatus(ctx)
+}

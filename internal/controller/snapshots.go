@@ -1,0 +1,81 @@
+package controller
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/kube"
+)
+
+// parallelSnapshots bounds the work that readers can cause.
+const parallelSnapshots = 4
+
+// Snapshots serves each cluster's engine.Snapshot. It only reads, so every replica runs it.
+//
+// The API server's proxy does not pass on who is asking. A caller shows instead that it knows
+// the resource's UID, which only readers of that namespace can.
+func Snapshots(reconcilers ...*Reconciler) http.Handler {
+	mux := http.NewServeMux()
+	turns := make(chan struct{}, parallelSnapshots)
+	for _, r := range reconcilers {
+		mux.HandleFunc("GET /snapshots/"+r.Engine.Name()+"/{namespace}/{name}/{uid}", func(w http.ResponseWriter, req *http.Request) {
+			c := r.Engine.New()
+			err := r.Client.Get(req.Context(), client.ObjectKey{Namespace: req.PathValue("namespace"), Name: req.PathValue("name")}, c)
+			if err != nil || subtle.ConstantTimeCompare([]byte(c.GetUID()), []byte(req.PathValue("uid"))) != 1 {
+				http.NotFound(w, req)
+				return
+			}
+			select {
+			case turns <- struct{}{}:
+				defer func() { <-turns }()
+				r.serveSnapshot(req.Context(), w, c)
+			case <-req.Context().Done():
+			}
+		})
+	}
+	return mux
+}
+
+func (r *Reconciler) serveSnapshot(ctx context.Context, w http.ResponseWriter, c v1alpha1.Cluster) {
+	snapshot, err := r.snapshot(ctx, c)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if err := json.NewEncoder(w).Encode(snapshot); err != nil {
+		log.FromContext(ctx).V(1).Info("sending a snapshot", "error", err)
+	}
+}
+
+// snapshot observes the cluster afresh, over connections of its own.
+func (r *Reconciler) snapshot(ctx context.Context, c v1alpha1.Cluster) (engine.Snapshot, error) {
+	scope, control := kube.Scope{Engine: r.Engine, Cluster: c}, &corev1.Secret{}
+	if err := r.API.Get(ctx, client.ObjectKey{Namespace: c.GetNamespace(), Name: scope.ControlSecretName()}, control); err != nil {
+		return engine.Snapshot{}, fmt.Errorf("reading the cluster's Secret: %w", err)
+	}
+	if !scope.Includes(control) {
+		return engine.Snapshot{}, fmt.Errorf("the Secret %s is not this cluster's", control.Name)
+	}
+	cluster, err := kube.ReadCluster(ctx, r.API, r.Engine, c)
+	if err != nil {
+		return engine.Snapshot{}, err
+	}
+	cluster.NextNumber = max(cluster.NextNumber, keptNextNumber(control))
+	if cluster.Zones, err = kube.ReadZones(ctx, r.Client, c); err != nil {
+		return engine.Snapshot{}, err
+	}
+	driver := r.Engine.Connect(c, scope.Access(string(control.Data[kube.PasswordKey])))
+	defer driver.Close()
+	servers, err := driver.Observe(ctx, c, cluster).Servers()
+	return engine.Snapshot{Version: engine.SnapshotVersion, Cluster: cluster, Servers: servers}, err
+}

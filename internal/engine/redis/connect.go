@@ -1,0 +1,39 @@
+package redis
+
+import (
+	"context"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/agent"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/redis/driver"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// connection implements engine.Driver.
+type connection struct {
+	*driver.Driver
+	access engine.Access
+}
+
+// Connect implements engine.Engine.
+func (Engine) Connect(_ v1alpha1.Cluster, access engine.Access) engine.Driver {
+	return connection{
+		Driver: driver.New(driver.Options{ControlPassword: access.ControlPassword, MemberAt: access.MemberAt}),
+		access: access,
+	}
+}
+
+// Observe asks pods that are starting too: a server answers sooner than its kubelet reports it.
+func (n connection) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) engine.Model {
+	var targets []driver.Target
+	for _, m := range cluster.Members {
+		if m.In(plan.Starting, plan.Running, plan.Stuck) && m.Pod.IP != "" {
+			targets = append(targets, driver.Target{
+				Member: m.Name, Hostname: n.access.Hostname(m), IP: m.Pod.IP, Port: clientPort, AgentPort: agent.Port,
+			})
+		}
+	}
+	n.LimitSlotsPerSecond(int(redisOf(c).Spec.Resharding.MaxSlotsPerSecond))
+	return newModel(c, n.Driver.Observe(ctx, targets))
+}

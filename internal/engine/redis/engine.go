@@ -1,0 +1,63 @@
+// Package redis is the engine for Redis and Valkey Cluster. Its planner is pure, its driver talks
+// to the servers, and its agent runs beside them.
+package redis
+
+import (
+	"net"
+	"net/url"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/agent"
+	"theseus.dev/theseus/internal/engine"
+)
+
+const (
+	name       = "redis"
+	clientPort = 6379
+	busPort    = clientPort + 10000
+)
+
+// Engine implements engine.Engine.
+type Engine struct{}
+
+// Name implements engine.Engine.
+func (Engine) Name() string { return name }
+
+// Kind implements engine.Engine.
+func (Engine) Kind() string { return "RedisCluster" }
+
+// New implements engine.Engine.
+func (Engine) New() v1alpha1.Cluster { return &v1alpha1.RedisCluster{} }
+
+// Shell implements engine.Engine.
+func (Engine) Shell() []string { return []string{agent.Binary, name, "shell"} }
+
+// Container implements engine.Engine.
+func (Engine) Container(site engine.Site) corev1.Container {
+	if site.Trial {
+		return corev1.Container{Command: []string{agent.Binary, name, "try"}}
+	}
+	command := []string{agent.Binary, name, "serve", "--hostname=" + site.Hostname}
+	if !site.HasVolume {
+		command = append(command, "--ephemeral")
+	}
+	return corev1.Container{Command: command, Ports: []corev1.ContainerPort{
+		{Name: "redis", ContainerPort: clientPort},
+		{Name: "bus", ContainerPort: busPort},
+		{Name: "agent", ContainerPort: agent.Port},
+	}}
+}
+
+// ClientSecret implements engine.Engine.
+func (Engine) ClientSecret(host, password string) map[string]string {
+	port := strconv.Itoa(clientPort)
+	uri := url.URL{Scheme: "redis", User: url.UserPassword("default", password), Host: net.JoinHostPort(host, port)}
+	return map[string]string{"host": host, "port": port, "username": "default", "password": password, "uri": uri.String()}
+}
+
+func redisOf(c v1alpha1.Cluster) *v1alpha1.RedisCluster {
+	return c.(*v1alpha1.RedisCluster) //nolint:forcetypeassert // an engine is given only its own kind
+}

@@ -1,0 +1,161 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/plan"
+	"theseus.dev/theseus/internal/safety"
+)
+
+// Inventory is the pods and claims of one cluster.
+type Inventory struct {
+	// Pods and Claims are keyed by member.
+	Pods   map[string]*corev1.Pod
+	Claims map[string]*corev1.PersistentVolumeClaim
+	Trial  *corev1.Pod
+	// Remnant names an object of a deleted resource of the same name that has yet to go.
+	Remnant string
+}
+
+// ReadCluster finds the members of a cluster. For a resource that does not exist yet,
+// they are those whose volumes were kept. It leaves the zones out.
+func ReadCluster(ctx context.Context, reader client.Reader, e engine.Engine, c v1alpha1.Cluster) (*plan.Cluster, error) {
+	scope := Scope{Engine: e, Cluster: c}
+	inventory, err := scope.List(ctx, reader)
+	if err != nil {
+		return nil, err
+	}
+	return scope.Members(inventory, time.Now()), nil
+}
+
+// List reads the cluster's pods and claims.
+func (s Scope) List(ctx context.Context, reader client.Reader) (Inventory, error) {
+	var pods corev1.PodList
+	var claims corev1.PersistentVolumeClaimList
+	for _, list := range []client.ObjectList{&pods, &claims} {
+		if err := reader.List(ctx, list, client.InNamespace(s.Cluster.GetNamespace()), client.MatchingLabels(s.Selector())); err != nil {
+			return Inventory{}, fmt.Errorf("listing the pods and claims of %s: %w", s.Cluster.GetName(), err)
+		}
+	}
+	inv := Inventory{Pods: map[string]*corev1.Pod{}, Claims: map[string]*corev1.PersistentVolumeClaim{}}
+	for i := range pods.Items {
+		switch pod := &pods.Items[i]; {
+		case s.IsRemnant(pod):
+			inv.Remnant = "pod " + pod.Name
+		case pod.Name == s.trialName():
+			inv.Trial = pod
+		case s.isMember(pod):
+			inv.Pods[pod.Labels[LabelMember]] = pod
+		}
+	}
+	for i := range claims.Items {
+		switch claim := &claims.Items[i]; {
+		case s.IsRemnant(claim):
+			inv.Remnant = "claim " + claim.Name
+		case s.isMember(claim):
+			inv.Claims[claim.Labels[LabelMember]] = claim
+		}
+	}
+	return inv, nil
+}
+
+// isMember goes by name as well as by label, since a copy made for debugging has the same labels.
+func (s Scope) isMember(object metav1.Object) bool {
+	number, numbered := numberAfter(s.BaseName(), object.GetName())
+	return numbered && object.GetLabels()[LabelMember] == plan.MemberName(s.Cluster.GetName(), number)
+}
+
+// Objects returns those of a member's claim and pod that exist.
+func (inv Inventory) Objects(member string) []client.Object {
+	var objects []client.Object
+	if claim := inv.Claims[member]; claim != nil {
+		objects = append(objects, claim)
+	}
+	if pod := inv.Pods[member]; pod != nil {
+		objects = append(objects, pod)
+	}
+	return objects
+}
+
+// Members joins the objects with the records in status. Either may be missing: status can be
+// lost, and a member is recorded before its objects are made.
+func (s Scope) Members(inv Inventory, now time.Time) *plan.Cluster {
+	status := s.Cluster.CommonStatus()
+	c := &plan.Cluster{
+		Name: s.Cluster.GetName(), NextNumber: int(status.NextMember), Formed: status.Formed, Trial: s.readTrial(inv.Trial, now),
+	}
+	for _, grant := range status.Grants {
+		c.Ledger = append(c.Ledger, safety.Grant(grant))
+	}
+	records := map[string]v1alpha1.MemberStatus{}
+	for _, record := range status.Members {
+		records[record.Name] = record
+	}
+	names := slices.Concat(slices.Collect(maps.Keys(records)), slices.Collect(maps.Keys(inv.Pods)), slices.Collect(maps.Keys(inv.Claims)))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		m := s.member(name, records[name], inv, c.Ledger, now)
+		c.NextNumber = max(c.NextNumber, m.Number+1)
+		if gone := m.Leaving && m.Pod == nil && m.Claim == nil; !gone {
+			c.Members = append(c.Members, m)
+		}
+	}
+	slices.SortFunc(c.Members, func(a, b *plan.Member) int { return cmp.Compare(a.Number, b.Number) })
+	return c
+}
+
+func (s Scope) member(name string, record v1alpha1.MemberStatus, inv Inventory, ledger safety.Ledger, now time.Time) *plan.Member {
+	m := &plan.Member{
+		Name: name, Group: record.Group, Zone: record.Zone, StandsFor: record.StandsFor,
+		Joined: record.Joined, Leaving: record.Leaving, Template: record.Template,
+	}
+	m.Number, _ = numberAfter(s.Cluster.GetName(), name)
+	for _, object := range inv.Objects(name) {
+		m.Group, m.Zone = object.GetLabels()[LabelGroup], object.GetLabels()[LabelZone]
+		m.StandsFor = object.GetAnnotations()[AnnotationStandsFor]
+		m.Leaving = m.Leaving || object.GetAnnotations()[AnnotationLeaving] != ""
+	}
+	if claim := inv.Claims[name]; claim != nil {
+		m.Claim = readClaim(claim)
+	}
+	if pod := inv.Pods[name]; pod != nil {
+		m.Pod = s.readPod(pod, now)
+		// A granted pod is on its way out, and the record has the inputs of the next.
+		if grant, _ := ledger.Find(name); grant.PodUID != m.Pod.UID {
+			m.Template = pod.Annotations[AnnotationTemplate]
+		}
+	}
+	return m
+}
+
+func readClaim(claim *corev1.PersistentVolumeClaim) *plan.Claim {
+	return &plan.Claim{
+		Volume:      plan.Volume{Bytes: claim.Spec.Resources.Requests.Storage().Value(), Class: ptr.Deref(claim.Spec.StorageClassName, "")},
+		UID:         string(claim.UID),
+		Bound:       claim.Spec.VolumeName != "",
+		Terminating: claim.DeletionTimestamp != nil,
+	}
+}
+
+// Records is the members as status keeps them.
+func Records(members []*plan.Member) []v1alpha1.MemberStatus {
+	var records []v1alpha1.MemberStatus
+	for _, m := range members {
+		records = append(records, v1alpha1.MemberStatus{
+			Name: m.Name, Group: m.Group, Zone: m.Zone, StandsFor: m.StandsFor,
+			Joined: m.Joined, Leaving: m.Leaving, Template: m.Template,
+		})
+	}
+	return records
+}

@@ -1,0 +1,132 @@
+// Package kube translates between members and the Kubernetes objects that they are made of.
+package kube
+
+import (
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// The labels and annotations are a stored format: a member's identity lives in them.
+const (
+	LabelEngine    = "theseus.dev/engine"
+	LabelCluster   = "theseus.dev/cluster"
+	LabelClusterID = "theseus.dev/cluster-id"
+	LabelRole      = "theseus.dev/role"
+	LabelMember    = "theseus.dev/member"
+	LabelGroup     = "theseus.dev/group"
+	LabelZone      = "theseus.dev/zone"
+
+	RoleMember = "member"
+	RoleTrial  = "trial"
+
+	AnnotationStandsFor = "theseus.dev/stands-for"
+	AnnotationLeaving   = "theseus.dev/leaving"
+	// AnnotationImage is the image as the user wrote it. Admission may rewrite the pod's own.
+	AnnotationImage     = "theseus.dev/image"
+	AnnotationTemplate  = "theseus.dev/template"
+	AnnotationRevision  = "theseus.dev/revision"
+	AnnotationSettings  = "theseus.dev/settings"
+	AnnotationUnsettled = "theseus.dev/unsettled-settings"
+	// AnnotationRevoked is written to a pod to void any deletion still on its way.
+	AnnotationRevoked = "theseus.dev/grant-revoked"
+	// AnnotationNextMember is on the control Secret, which outlives status.
+	AnnotationNextMember = "theseus.dev/next-member"
+)
+
+// Scope names and labels the objects of one cluster.
+type Scope struct {
+	Engine  engine.Engine
+	Cluster v1alpha1.Cluster
+	// ID stays the same when the resource is deleted and made again over what it left.
+	ID string
+}
+
+// PodName is the name of a member's pod and of its claim.
+func PodName(e engine.Engine, c v1alpha1.Cluster, member *plan.Member) string {
+	return Scope{Engine: e, Cluster: c}.ObjectName(member)
+}
+
+// BaseName is the name of the Service and the Secret for clients.
+func (s Scope) BaseName() string { return s.Cluster.GetName() + "-" + s.Engine.Name() }
+
+// ObjectName is the name of a member's pod and of its claim.
+func (s Scope) ObjectName(m *plan.Member) string { return s.BaseName() + "-" + strconv.Itoa(m.Number) }
+
+// ControlSecretName is the name of the Secret with which Theseus itself logs in.
+func (s Scope) ControlSecretName() string { return s.BaseName() + "-control" }
+
+func (s Scope) membersServiceName() string { return s.BaseName() + "-members" }
+
+func (s Scope) trialName() string { return s.BaseName() + "-trial" }
+
+// ClientHost is the DNS name that applications connect to.
+func (s Scope) ClientHost() string { return s.BaseName() + "." + s.Cluster.GetNamespace() + ".svc" }
+
+func (s Scope) memberDomain() string {
+	return "." + s.membersServiceName() + "." + s.Cluster.GetNamespace() + ".svc"
+}
+
+// Access lets a driver reach this cluster's members and tell them from strangers.
+func (s Scope) Access(controlPassword string) engine.Access {
+	return engine.Access{
+		ControlPassword: controlPassword,
+		Hostname:        func(m *plan.Member) string { return s.ObjectName(m) + s.memberDomain() },
+		MemberAt: func(hostname string) (string, bool) {
+			pod, inDomain := strings.CutSuffix(hostname, s.memberDomain())
+			number, numbered := numberAfter(s.BaseName(), pod)
+			return plan.MemberName(s.Cluster.GetName(), number), inDomain && numbered
+		},
+	}
+}
+
+// numberAfter reads N from "prefix-N".
+func numberAfter(prefix, name string) (int, bool) {
+	digits, found := strings.CutPrefix(name, prefix+"-")
+	number, err := strconv.Atoi(digits)
+	return number, found && err == nil && number >= 0
+}
+
+// Selector matches every object of the cluster, also those kept from an earlier life.
+func (s Scope) Selector() map[string]string {
+	return map[string]string{LabelEngine: s.Engine.Name(), LabelCluster: s.Cluster.GetName()}
+}
+
+func (s Scope) memberSelector() map[string]string {
+	selector := s.Selector()
+	selector[LabelRole] = RoleMember
+	return selector
+}
+
+// Includes tells that the object is one of this cluster's, and not a stranger's with the same name.
+func (s Scope) Includes(object metav1.Object) bool {
+	labels := object.GetLabels()
+	return labels[LabelEngine] == s.Engine.Name() && labels[LabelCluster] == s.Cluster.GetName()
+}
+
+func (s Scope) meta(name string) metav1.ObjectMeta {
+	labels := s.Selector()
+	labels[LabelClusterID] = s.ID
+	labels["app.kubernetes.io/managed-by"] = "theseus"
+	return metav1.ObjectMeta{Name: name, Namespace: s.Cluster.GetNamespace(), Labels: labels, Annotations: map[string]string{}}
+}
+
+func (s Scope) memberMeta(m *plan.Member) metav1.ObjectMeta {
+	meta := s.meta(s.ObjectName(m))
+	meta.Labels[LabelRole] = RoleMember
+	meta.Labels[LabelMember] = m.Name
+	meta.Labels[LabelGroup] = m.Group
+	meta.Labels[LabelZone] = m.Zone
+	if m.StandsFor != "" {
+		meta.Annotations[AnnotationStandsFor] = m.StandsFor
+	}
+	if m.Leaving {
+		meta.Annotations[AnnotationLeaving] = "true"
+	}
+	return meta
+}

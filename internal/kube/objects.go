@@ -1,0 +1,62 @@
+package kube
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// PasswordKey is where both Secrets of a cluster hold their password.
+const PasswordKey = "password"
+
+// Claim renders a member's claim.
+func (s Scope) Claim(m *plan.Member, storage *v1alpha1.Storage) *corev1.PersistentVolumeClaim {
+	claim := &corev1.PersistentVolumeClaim{ObjectMeta: s.memberMeta(m), Spec: corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: storage.Size}},
+	}}
+	if storage.StorageClassName != "" {
+		claim.Spec.StorageClassName = &storage.StorageClassName
+	}
+	s.OwnIfDisposable(claim)
+	return claim
+}
+
+// Services renders the Service for clients, and the headless one that gives members their names.
+func (s Scope) Services() []*corev1.Service {
+	clients, members := s.service(s.BaseName()), s.service(s.membersServiceName())
+	members.Spec.ClusterIP, members.Spec.PublishNotReadyAddresses = corev1.ClusterIPNone, true
+	return []*corev1.Service{clients, members}
+}
+
+func (s Scope) service(name string) *corev1.Service {
+	port := s.Engine.Container(engine.Site{}).Ports[0]
+	service := &corev1.Service{ObjectMeta: s.meta(name), Spec: corev1.ServiceSpec{
+		Selector: s.memberSelector(),
+		Ports:    []corev1.ServicePort{{Name: port.Name, Port: port.ContainerPort, TargetPort: intstr.FromInt32(port.ContainerPort)}},
+	}}
+	s.Own(service)
+	return service
+}
+
+// ClientSecret renders the Secret that applications mount.
+func (s Scope) ClientSecret(password string) *corev1.Secret {
+	return s.secret(s.BaseName(), s.Engine.ClientSecret(s.ClientHost(), password))
+}
+
+// ControlSecret renders the Secret with which Theseus logs in, and the members to each other.
+func (s Scope) ControlSecret(password string) *corev1.Secret {
+	return s.secret(s.ControlSecretName(), map[string]string{PasswordKey: password})
+}
+
+func (s Scope) secret(name string, values map[string]string) *corev1.Secret {
+	secret := &corev1.Secret{ObjectMeta: s.meta(name), Data: map[string][]byte{}}
+	for key, value := range values {
+		secret.Data[key] = []byte(value)
+	}
+	s.OwnIfDisposable(secret)
+	return secret
+}

@@ -1,0 +1,37 @@
+package kube
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+// Own makes the object go with the resource.
+func (s Scope) Own(object metav1.Object) { s.setOwned(object, true) }
+
+// OwnIfDisposable makes an object that holds data or keys go with the resource only if the spec says so.
+func (s Scope) OwnIfDisposable(object metav1.Object) {
+	s.setOwned(object, s.Cluster.CommonSpec().WhenDeleted == v1alpha1.Delete)
+}
+
+func (s Scope) setOwned(object metav1.Object, owned bool) {
+	owners := object.GetOwnerReferences()
+	switch has := slices.ContainsFunc(owners, s.isSelf); {
+	case owned && !has:
+		owner := metav1.NewControllerRef(s.Cluster, v1alpha1.GroupVersion.WithKind(s.Engine.Kind()))
+		object.SetOwnerReferences(append(owners, *owner))
+	case has && !owned:
+		object.SetOwnerReferences(slices.DeleteFunc(slices.Clone(owners), s.isSelf))
+	}
+}
+
+func (s Scope) isSelf(owner metav1.OwnerReference) bool { return owner.UID == s.Cluster.GetUID() }
+
+// IsRemnant tells that the object belongs to a deleted resource of the same name, and so is about to go.
+func (s Scope) IsRemnant(object metav1.Object) bool {
+	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Kind == s.Engine.Kind() && !s.isSelf(owner)
+	})
+}
