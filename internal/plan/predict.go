@@ -1,8 +1,8 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 )
 
 // predictor changes a snapshot as steps will, if all goes well.
@@ -10,7 +10,6 @@ type predictor struct {
 	cluster *Cluster
 	engine  Engine
 	groups  map[string]Group
-	pods    int
 }
 
 // finishStarted assumes that pods on their way in or out arrive.
@@ -62,8 +61,7 @@ func (p *predictor) startPod(m *Member) {
 			pod = *m.Pod
 		}
 	}
-	p.pods++
-	pod.UID, pod.Phase, pod.Ready = "predicted-"+strconv.Itoa(p.pods)+"-after-"+m.podUID(), Running, true
+	pod.UID, pod.Phase, pod.Ready = "next:"+cmp.Or(m.podUID(), m.Name), Running, true
 	if m.Pod != nil {
 		pod.Node = m.Pod.Node
 	}
