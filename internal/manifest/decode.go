@@ -28,7 +28,7 @@ func decode(text []byte) ([]*unstructured.Unstructured, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return objects, nil
 		} else if err != nil {
-			return nil, err
+			return nil, explainSyntax(text, err)
 		}
 		found, err := decodeDocument(document.Content[0])
 		if err != nil {
@@ -36,6 +36,19 @@ func decode(text []byte) ([]*unstructured.Unstructured, error) {
 		}
 		objects = append(objects, found...)
 	}
+}
+
+// explainSyntax quotes the line, which shows what an editor hides: a tab, or a no-break space.
+func explainSyntax(text []byte, err error) error {
+	// The parser gives the line only in its message, and not at all for the first.
+	number := 1
+	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &number)
+	for line := range bytes.Lines(text) {
+		if number--; number == 0 {
+			return fmt.Errorf("%w, at or near %.60q: write plain YAML or JSON, with ordinary spaces and no tabs", err, bytes.TrimRight(line, "\r\n"))
+		}
+	}
+	return err
 }
 
 // unescapeJSON rewrites \/, which some JSON writers emit and the YAML parser does not know.

@@ -1,0 +1,108 @@
+// Package cli is the theseus command. It reaches nothing but the API server, and names no engine.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+
+	"theseus.dev/theseus/internal/engine"
+)
+
+// app is what the commands share.
+type app struct {
+	engines []engine.Engine
+	flags   *genericclioptions.ConfigFlags
+	// program is how the user calls us, for examples and hints.
+	program string
+}
+
+// exitStatus ends the program with a status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Main runs the command line and returns the exit status.
+func Main(engines []engine.Engine, extra ...*cobra.Command) int {
+	program, args := invocation(os.Args)
+	a := &app{engines: engines, flags: genericclioptions.NewConfigFlags(true), program: program}
+	root := a.rootCommand()
+	root.AddCommand(extra...)
+	root.SetArgs(args)
+	err := root.ExecuteContext(context.Background())
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	for line := range strings.Lines(err.Error()) {
+		show(os.Stderr, bad.Render("error:")+" "+strings.TrimSuffix(line, "\n"))
+	}
+	return 1
+}
+
+// invocation knows the two names under which kubectl runs a plugin.
+func invocation(argv []string) (program string, args []string) {
+	switch strings.TrimSuffix(filepath.Base(argv[0]), ".exe") {
+	case "kubectl-theseus":
+		return "kubectl theseus", argv[1:]
+	case "kubectl_complete-theseus":
+		return "kubectl theseus", append([]string{cobra.ShellCompRequestCmd}, argv[1:]...)
+	}
+	return "theseus", argv[1:]
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "theseus",
+		Short: "Change running database clusters one safe batch at a time, with a plan shown first",
+		Example: a.examples(
+			"plan -f cache.yaml", "see what a change would do",
+			"apply -f cache.yaml", "make it, and follow its progress",
+			"status cache", "see the members"),
+		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: a.program},
+		Version:       release(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
+	})
+	for _, cmd := range []*cobra.Command{
+		a.planCommand(), a.applyCommand(), a.statusCommand(), a.waitCommand(),
+		a.pauseCommand(), a.resumeCommand(), a.shellCommand(),
+	} {
+		// Not on the root, where the extra commands would accept these flags and ignore them.
+		a.addConnectionFlags(cmd)
+		root.AddCommand(cmd)
+	}
+	root.AddCommand(versionCommand())
+	return root
+}
+
+// examples lays out pairs of arguments and what they do.
+func (a *app) examples(pairs ...string) string {
+	var rows [][]string
+	for i := 0; i < len(pairs); i += 2 {
+		rows = append(rows, []string{"  " + a.program + " " + pairs[i], "# " + pairs[i+1]})
+	}
+	return strings.Join(columns(rows), "\n")
+}
+
+func oneName(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("name one cluster, as in `%s cache`", cmd.CommandPath())
+	}
+	return nil
+}
+
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q: put -f before each file, as in `%s -f %[1]s`", args[0], cmd.CommandPath())
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/redis"
+	"theseus.dev/theseus/internal/manifest"
+	"theseus.dev/theseus/internal/plan"
+	"theseus.dev/theseus/test/apiserver"
+	"theseus.dev/theseus/test/tools"
+)
+
+const kubeconfig = `{"current-context": "test",
+"clusters": [{"name": "test", "cluster": {"server": %q}}],
+"contexts": [{"name": "test", "context": {"cluster": "test", "namespace": %q}}]}`
+
+// TestLive gives each script a namespace of a real API server. The scripts play the operator, by
+// writing status.
+func TestLive(t *testing.T) {
+	config := apiserver.Start(t)
+	admin := kubernetes.NewForConfigOrDie(config).CoreV1()
+	for _, zone := range []string{"a", "b", "c"} {
+		_, err := admin.Nodes().Create(t.Context(), nodeIn(zone), metav1.CreateOptions{})
+		must(t, err)
+	}
+	server, bare := front(t, config), front(t, apiserver.StartWith(t).Config)
+	kubectl := filepath.Dir(tools.Path(t, "kubectl"))
+	runScripts(t, "live", func(env *testscript.Env) error {
+		name, file := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-"), filepath.Join(env.WorkDir, "kubeconfig")
+		env.Setenv("KUBECONFIG", file)
+		env.Setenv("NO_CRDS", bare)
+		env.Setenv("UNREACHABLE", hangUp(t))
+		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+kubectl)
+		if _, err := admin.Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{}); err != nil {
+			return err
+		}
+		return os.WriteFile(file, fmt.Appendf(nil, kubeconfig, server, name), 0o600)
+	})
+}
+
+func nodeIn(zone string) *corev1.Node {
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: "node-" + zone, Labels: map[string]string{corev1.LabelTopologyZone: zone}},
+		Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+	}
+}
+
+// front passes requests on to the API server, but answers itself for two Services, since there are no pods.
+func front(t *testing.T, config *rest.Config) (address string) {
+	backend, err := url.Parse(config.Host)
+	must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(backend)
+	proxy.Transport, err = rest.TransportFor(config)
+	must(t, err)
+	proxy.ErrorLog = log.New(io.Discard, "", 0)
+	mux := http.NewServeMux()
+	mux.Handle("/", proxy)
+	for service, snapshot := range map[string]engine.Snapshot{"settled": settledExample(t), "newer": {Version: engine.SnapshotVersion + 1}} {
+		mux.HandleFunc("GET /api/v1/namespaces/theseus/services/"+service+":80/proxy/snapshots/redis/{namespace}/cache/{uid}",
+			func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(snapshot) })
+	}
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// hangUp returns the address of a server that drops every connection.
+func hangUp(t *testing.T) string {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func settledExample(t *testing.T) engine.Snapshot {
+	resources, err := manifest.Read([]engine.Engine{redis.Engine{}}, []string{"../../examples/redis.yaml"}, nil)
+	must(t, err)
+	example, err := resources[0].Admit(nil)
+	must(t, err)
+	model, err := redis.Engine{}.Model(example, nil)
+	must(t, err)
+	cluster := &plan.Cluster{Name: example.GetName(), Zones: example.CommonSpec().Zones}
+	plan.Preview(cluster, model)
+	cluster.Formed = true
+	servers, err := model.Servers()
+	must(t, err)
+	return engine.Snapshot{Version: engine.SnapshotVersion, Cluster: cluster, Servers: servers}
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"theseus.dev/theseus/internal/engine"
+)
+
+var errNeverObserved = errors.New("the operator has not seen this cluster yet: check that it is running")
+
+// snapshot fetches what the operator last observed, through the API server's service proxy.
+func (c *connection) snapshot(ctx context.Context, t target) (engine.Snapshot, error) {
+	service := t.cluster.CommonStatus().SnapshotService
+	if service == "" {
+		return engine.Snapshot{}, errNeverObserved
+	}
+	namespace, nameAndPort, _ := strings.Cut(service, "/")
+	result := c.core.RESTClient().Get().Namespace(namespace).Resource("services").Name(nameAndPort).
+		SubResource("proxy").Suffix(engine.SnapshotPath(t.engine, t.cluster)).Do(ctx)
+	data, err := result.Raw()
+	if err != nil {
+		return engine.Snapshot{}, snapshotFailure(service, result.Error())
+	}
+	return decodeSnapshot(data)
+}
+
+func snapshotFailure(service string, err error) error {
+	if apierrors.IsForbidden(err) {
+		return fmt.Errorf("you may not ask the operator for a snapshot: %w", err)
+	}
+	// Not wrapped: the API server has just answered, so it is the operator that is out of reach.
+	return fmt.Errorf("the operator (Service %s) gave no snapshot, check that it is running: %s", service, strings.Join(strings.Fields(err.Error()), " "))
+}
+
+func decodeSnapshot(data []byte) (snapshot engine.Snapshot, err error) {
+	// A newer version may not decode, but its number still does.
+	err = json.Unmarshal(data, &snapshot)
+	switch {
+	case snapshot.Version > engine.SnapshotVersion:
+		return snapshot, fmt.Errorf("the operator's snapshots have version %d and this program reads up to %d: upgrade the CLI", snapshot.Version, engine.SnapshotVersion)
+	case err != nil:
+		return snapshot, fmt.Errorf("reading the operator's snapshot: %w", err)
+	case snapshot.Cluster == nil:
+		return snapshot, errors.New("the operator's snapshot is empty")
+	}
+	return snapshot, nil
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+)
+
+// clusterStatus is the output for one cluster. Its JSON keys are a public interface.
+type clusterStatus struct {
+	Kind       string                `json:"kind"`
+	Name       string                `json:"name"`
+	Namespace  string                `json:"namespace"`
+	Phase      phase                 `json:"phase"`
+	Message    string                `json:"message"`
+	Healthy    string                `json:"healthy,omitempty"`
+	Conditions []metav1.Condition    `json:"conditions"`
+	Steps      []v1alpha1.StepStatus `json:"steps"`
+	// Members are keyed by the engine's column names, in lower case.
+	Members      []map[string]string `json:"members,omitempty"`
+	MembersError string              `json:"membersError,omitempty"`
+
+	target target
+	table  engine.Table
+}
+
+func statusOf(t target) clusterStatus {
+	status := t.cluster.CommonStatus()
+	phase, message := t.phase()
+	return clusterStatus{
+		Kind: t.engine.Kind(), Name: t.cluster.GetName(), Namespace: t.cluster.GetNamespace(),
+		Phase: phase, Message: message, Healthy: status.Healthy,
+		Conditions: append([]metav1.Condition{}, status.Conditions...),
+		Steps:      append([]v1alpha1.StepStatus{}, status.Steps...),
+		target:     t,
+	}
+}
+
+func (s *clusterStatus) addMembers(ctx context.Context, c *connection) error {
+	snapshot, err := c.snapshot(ctx, s.target)
+	if err != nil {
+		return err
+	}
+	model, err := s.target.engine.Model(s.target.cluster, snapshot.Servers)
+	if err != nil {
+		return err
+	}
+	s.table = model.Table(snapshot.Cluster)
+	for _, row := range s.table.Rows {
+		member := map[string]string{}
+		for i, cell := range row {
+			member[strings.ToLower(s.table.Header[i])] = cell
+		}
+		s.Members = append(s.Members, member)
+	}
+	return nil
+}
+
+func (s clusterStatus) text() []string {
+	lines := []string{s.target.headline()}
+	section := func(body ...string) { lines = append(append(lines, ""), body...) }
+	if len(s.Conditions) > 0 {
+		section(drawConditions(s.Conditions)...)
+	}
+	if len(s.Steps) > 0 {
+		section(append([]string{faint.Render("RUNNING")}, drawSteps(s.Steps)...)...)
+	}
+	if s.MembersError != "" {
+		section(remark(caution, "Members are not shown:", s.MembersError)...)
+	} else {
+		section(table(s.table.Header, s.table.Rows)...)
+	}
+	return lines
+}
+
+func drawConditions(conditions []metav1.Condition) []string {
+	rows := make([][]string, len(conditions))
+	for i, c := range conditions {
+		rows[i] = []string{c.Type, string(c.Status), c.Reason, c.Message}
+	}
+	return table([]string{"CONDITION", "STATUS", "REASON", "MESSAGE"}, rows)
+}
+
+// clusterList is the output without a name.
+type clusterList struct {
+	Clusters []clusterStatus `json:"clusters"`
+	// namespace is empty for all.
+	namespace string
+}
+
+func (c *connection) clusterList(ctx context.Context, namespace string) (clusterList, error) {
+	targets, err := c.list(ctx, namespace)
+	list := clusterList{make([]clusterStatus, len(targets)), namespace}
+	for i, t := range targets {
+		list.Clusters[i] = statusOf(t)
+	}
+	return list, err
+}
+
+func (l clusterList) text() []string {
+	if len(l.Clusters) == 0 && l.namespace == "" {
+		return []string{"No clusters."}
+	} else if len(l.Clusters) == 0 {
+		return []string{"No clusters in namespace " + l.namespace + "."}
+	}
+	rows := make([][]string, len(l.Clusters))
+	for i, s := range l.Clusters {
+		available := cmp.Or(meta.FindStatusCondition(s.Conditions, v1alpha1.ConditionAvailable), &metav1.Condition{Status: metav1.ConditionUnknown})
+		rows[i] = []string{s.Namespace, s.Kind, s.Name, cmp.Or(s.Healthy, "-"), string(available.Status), s.Phase.draw(), s.Message}
+	}
+	return table([]string{"NAMESPACE", "KIND", "NAME", "HEALTHY", "AVAILABLE", "PHASE", "MESSAGE"}, rows)
+}
