@@ -28,6 +28,9 @@ type Reply struct {
 	err     error
 }
 
+// Failure is the reply to a command that could not be sent.
+func Failure(err error) Reply { return Reply{err: err} }
+
 // FirstError returns the error of the first reply that has one.
 func FirstError(replies []Reply) error {
 	for _, r := range replies {
