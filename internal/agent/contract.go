@@ -4,12 +4,12 @@ package agent
 // What a pod gives its agent. Old agents live long, so none of this may change its meaning.
 const (
 	// BinDir is where the init container copies the agent, as Binary.
-	BinDir = "/theseus/bin"
+	BinDir = "/opt/theseus/bin"
 	Binary = BinDir + "/theseus-agent"
 	// RunDir is scratch space in memory, for files that hold secrets.
-	RunDir = "/theseus/run"
+	RunDir = "/opt/theseus/run"
 	// SecretDir holds the files ClientPasswordFile and ControlPasswordFile.
-	SecretDir           = "/theseus/secrets"
+	SecretDir           = "/opt/theseus/secrets"
 	ClientPasswordFile  = "client-password"
 	ControlPasswordFile = "control-password"
 	// DataDir is the member's volume, or an empty folder that lasts as long as the pod.

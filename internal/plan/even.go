@@ -57,23 +57,32 @@ func findRelief(load map[string]int, seats []Seat, picks []int) []seatMove {
 		if _, reached := chains[start]; reached {
 			continue
 		}
-		chains[start] = nil
-		for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
-			for _, seat := range seated[queue[0]] {
-				for option, place := range seats[seat].Options {
-					if _, reached := chains[place]; reached {
-						continue
-					}
-					chains[place] = append(slices.Clone(chains[queue[0]]), seatMove{seat, option})
-					if load[place] <= load[start]-2 {
-						return chains[place]
-					}
-					queue = append(queue, place)
+		reached := explore(start, seats, seated, chains)
+		emptiest := slices.MinFunc(reached, func(a, b string) int { return cmp.Compare(load[a], load[b]) })
+		if load[emptiest] <= load[start]-2 {
+			return chains[emptiest]
+		}
+	}
+	return nil
+}
+
+// explore lists the places to which a seat can be shifted from start, nearest first,
+// and enters the moves that lead to each in chains.
+func explore(start string, seats []Seat, seated map[string][]int, chains map[string][]seatMove) []string {
+	chains[start] = nil
+	reached := []string{start}
+	for next := 0; next < len(reached); next++ {
+		from := reached[next]
+		for _, seat := range seated[from] {
+			for option, place := range seats[seat].Options {
+				if _, known := chains[place]; !known {
+					chains[place] = append(slices.Clone(chains[from]), seatMove{seat, option})
+					reached = append(reached, place)
 				}
 			}
 		}
 	}
-	return nil
+	return reached
 }
 
 // PickEvenly picks one member of each list, so that the places' loads end up even.
