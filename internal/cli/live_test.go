@@ -63,7 +63,7 @@ func nodeIn(zone string) *corev1.Node {
 	}
 }
 
-// front passes requests on to the API server, but answers itself for two Services, since there are no pods.
+// front passes requests on to the API server, but answers itself for the operator's Service, since there are no pods.
 func front(t *testing.T, config *rest.Config) (address string) {
 	backend, err := url.Parse(config.Host)
 	must(t, err)
@@ -77,6 +77,9 @@ func front(t *testing.T, config *rest.Config) (address string) {
 		mux.HandleFunc("GET /api/v1/namespaces/theseus/services/"+service+":80/proxy/snapshots/redis/{namespace}/cache/{uid}",
 			func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(snapshot) })
 	}
+	mux.HandleFunc("GET /api/v1/namespaces/theseus/services/failing:80/", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "a Secret is missing", http.StatusServiceUnavailable)
+	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return server.URL

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"theseus.dev/theseus/internal/engine"
 )
@@ -31,12 +32,19 @@ func (c *connection) snapshot(ctx context.Context, t target) (engine.Snapshot, e
 }
 
 func snapshotFailure(service string, err error) error {
-	if apierrors.IsForbidden(err) {
+	// The API server fails with a Status, and the operator in plain text.
+	answer, fromOperator := apierrors.StatusCause(err, metav1.CauseTypeUnexpectedServerResponse)
+	switch {
+	case apierrors.IsForbidden(err):
 		return fmt.Errorf("you may not ask the operator for a snapshot: %w", err)
+	case fromOperator:
+		return fmt.Errorf("the operator gave no snapshot: %.500s", oneLine(answer.Message))
 	}
 	// Not wrapped: the API server has just answered, so it is the operator that is out of reach.
-	return fmt.Errorf("the operator (Service %s) gave no snapshot, check that it is running: %s", service, strings.Join(strings.Fields(err.Error()), " "))
+	return fmt.Errorf("the operator (Service %s) gave no snapshot, check that it is running: %s", service, oneLine(err.Error()))
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func decodeSnapshot(data []byte) (snapshot engine.Snapshot, err error) {
 	// A newer version may not decode, but its number still does.

@@ -63,7 +63,11 @@ func decodeDocument(root *goyaml.Node) ([]*unstructured.Unstructured, error) {
 	if !isOurs(root) && !isList(root) {
 		return nil, nil
 	}
-	if err := (&treeCheck{bytesLeft: MaxBytes}).visit(root, "", 0); err != nil {
+	check := treeCheck{limit: maxResourceBytes}
+	if isList(root) {
+		check.limit = MaxBytes
+	}
+	if err := check.visit(root, "", 0); err != nil {
 		return nil, err
 	}
 	document, err := toObject(root)
@@ -86,9 +90,6 @@ func toObject(root *goyaml.Node) (*unstructured.Unstructured, error) {
 	data, err := yaml.YAMLToJSON(text)
 	if err != nil {
 		return nil, err
-	}
-	if !isList(root) && len(data) > maxResourceBytes {
-		return nil, fmt.Errorf("the resource is larger than the limit of %d MiB", maxResourceBytes>>20)
 	}
 	object := &unstructured.Unstructured{}
 	return object, utiljson.Unmarshal(data, &object.Object)

@@ -20,7 +20,7 @@ import (
 const Stdin = "-"
 
 // MaxBytes limits one file. It leaves room for a whole rendered chart around our resources.
-const MaxBytes = 16 << 20
+const MaxBytes = 8 << 20
 
 // Read returns the Theseus resources in the files and directories, in order. There may be none.
 // Each is valid as a first creation.

@@ -137,9 +137,9 @@ func TestRefusals(t *testing.T) {
 		{clean + "\tshards: 3\n", "no tabs"},
 		{"```yaml\n" + clean + "```\n", "near \"```yaml\""},
 		{clean + "    a: &a [*a]\n", "nested more than 100 deep"},
-		{aliasBomb(), "with its aliases expanded"},
+		{aliasBomb(), "with any aliases expanded"},
 		{clean + "    a: " + strings.Repeat("x", 3<<20), "limit of 3 MiB"},
-		{strings.Repeat("#", manifest.MaxBytes+1), "limit of 16 MiB"},
+		{strings.Repeat("#", manifest.MaxBytes+1), "limit of 8 MiB"},
 	} {
 		_, err := read(c.text)
 		if text := fmt.Sprint(err); !strings.HasPrefix(text, "standard input: ") || !strings.Contains(text, c.want) {

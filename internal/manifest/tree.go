@@ -15,7 +15,7 @@ const (
 )
 
 // treeCheck finds duplicate keys, and measures a document as if its aliases were expanded.
-type treeCheck struct{ bytesLeft int }
+type treeCheck struct{ size, limit int }
 
 func (c *treeCheck) visit(node *goyaml.Node, path string, depth int) error {
 	if err := c.charge(node, depth); err != nil {
@@ -37,8 +37,8 @@ func (c *treeCheck) visit(node *goyaml.Node, path string, depth int) error {
 }
 
 func (c *treeCheck) charge(node *goyaml.Node, depth int) error {
-	if c.bytesLeft -= nodeBytes + len(node.Value); c.bytesLeft < 0 {
-		return fmt.Errorf("line %d: with its aliases expanded, the document is larger than the limit of %d MiB", node.Line, MaxBytes>>20)
+	if c.size += nodeBytes + len(node.Value); c.size > c.limit {
+		return fmt.Errorf("line %d: the document, with any aliases expanded, is larger than the limit of %d MiB", node.Line, c.limit>>20)
 	}
 	if depth > maxDepth {
 		return fmt.Errorf("line %d: nested more than %d deep", node.Line, maxDepth)
