@@ -91,7 +91,7 @@ func (a *Agent) prepare() (agent.Server, error) {
 		Dir:     a.DataDir,
 		Log:     a.Log,
 		// A server quotes the line of its configuration that it rejects.
-		Secrets: []string{a.ControlPassword, a.ClientPassword, escape(a.ControlPassword)},
+		Secrets: []string{a.ControlPassword, a.ClientPassword, escape(a.ControlPassword), escape(a.ClientPassword)},
 	}, os.WriteFile(path, []byte(config), 0o600)
 }
 
