@@ -1,0 +1,113 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/test/scene"
+)
+
+const (
+	// name is that of every test's cluster, and base that of its Service and Secret.
+	name = "cache"
+	base = name + "-redis"
+
+	valkey90 = "valkey/valkey:9.0.3"
+	valkey91 = "valkey/valkey:9.1.0"
+	redis72  = "redis:7.2.11"
+	redis74  = "redis:7.4.7"
+	redis88  = "redis:8.8.0"
+)
+
+func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	os.Exit(m.Run())
+}
+
+// cluster is a RedisCluster in a namespace of its own. Its methods fail the test.
+type cluster struct {
+	*scene.Scene
+	t *testing.T
+	// spec is the user's file: a test edits it, and then applies it.
+	spec v1alpha1.RedisClusterSpec
+	load *load
+}
+
+// onVolumes is a spec to start from.
+func onVolumes(image string, shards, replicas int32) v1alpha1.RedisClusterSpec {
+	spec := v1alpha1.RedisClusterSpec{Shards: shards, ReplicasPerShard: &replicas}
+	spec.Image = image
+	spec.Resources.Limits = memory("256Mi")
+	spec.Storage = &v1alpha1.Storage{Size: resource.MustParse("1Gi")}
+	return spec
+}
+
+// onePerZone is the smallest cluster that has a member in every zone.
+func onePerZone(image string) v1alpha1.RedisClusterSpec { return onVolumes(image, 1, 2) }
+
+func memory(size string) corev1.ResourceList {
+	return corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(size)}
+}
+
+func config(settings map[string]any) v1alpha1.Config {
+	c := v1alpha1.Config{}
+	for key, value := range settings {
+		raw, _ := json.Marshal(value) // strings and numbers always encode
+		c[key] = apiextensionsv1.JSON{Raw: raw}
+	}
+	return c
+}
+
+// create returns a ready cluster under load. When the test ends, every acknowledged write must
+// be there and no password may have leaked.
+func create(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
+	t.Helper()
+	s, err := scene.Open(t.Context(), "e2e")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &cluster{Scene: s, t: t, spec: spec}
+	t.Cleanup(c.finish)
+	c.apply("create")
+	c.load = startLoad(c)
+	return c
+}
+
+func (c *cluster) finish() {
+	defer func() {
+		if c.t.Failed() {
+			c.diagnose()
+		}
+		if err := c.Close(c.ctx()); err != nil {
+			c.t.Error(err)
+		}
+	}()
+	if c.load != nil {
+		defer c.load.close()
+	}
+	if c.load != nil && !c.t.Failed() {
+		c.load.wantNothingMissing()
+		c.wantNoPasswordShown()
+	}
+}
+
+func (c *cluster) manifest() string {
+	text, err := json.Marshal(v1alpha1.RedisCluster{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "RedisCluster"},
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       c.spec,
+	})
+	c.must(err)
+	return string(text)
+}

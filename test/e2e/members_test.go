@@ -1,0 +1,128 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"theseus.dev/theseus/test/lab"
+)
+
+const slotCount = 16384
+
+// member is a row of `theseus status`.
+type member struct {
+	Name                                   string `json:"member"`
+	Shard, Role, Zone, Node, Slots, Server string
+}
+
+func (c *cluster) members() []member {
+	c.t.Helper()
+	var status struct {
+		Members      []member
+		MembersError string
+	}
+	c.decode(c.theseus("status", name, "-o", "json"), &status)
+	c.wantEqual("membersError", status.MembersError, "")
+	return status.Members
+}
+
+func (c *cluster) withRole(role string) []member {
+	c.t.Helper()
+	return slices.DeleteFunc(c.members(), func(m member) bool { return m.Role != role })
+}
+
+// ask sends one command to a member's server.
+func (c *cluster) ask(member string, command ...string) string {
+	c.t.Helper()
+	return c.theseus(append([]string{"shell", name, "--member", member, "--"}, command...)...)
+}
+
+// info returns the first number in a field of INFO, or 0 if the field is absent.
+func (c *cluster) info(member, field string) int {
+	c.t.Helper()
+	match := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(field) + `:\D*(\d+)`).FindStringSubmatch(c.ask(member, "info", "all"))
+	if match == nil {
+		return 0
+	}
+	return c.number(match[1])
+}
+
+func (c *cluster) number(text string) int {
+	c.t.Helper()
+	n, err := strconv.Atoi(text)
+	c.must(err)
+	return n
+}
+
+func (c *cluster) setting(member, key string) string {
+	c.t.Helper()
+	_, value, _ := strings.Cut(c.ask(member, "config", "get", key), "\n")
+	return value
+}
+
+func (c *cluster) wantSetting(key, value string) {
+	c.t.Helper()
+	for member := range c.pods() {
+		c.wantEqual(key+" of "+member, c.setting(member, key), value)
+	}
+}
+
+// signaller returns a way to signal a member's server, which works when that no longer answers.
+func (c *cluster) signaller(member string) func(signal string) {
+	c.t.Helper()
+	pod, pid := c.pods()[member].Name, strconv.Itoa(c.info(member, "process_id"))
+	// The command's status is ignored: it may end together with the container.
+	return func(signal string) { c.run("", "kubectl", "exec", pod, "--", "sh", "-c", "kill -"+signal+" "+pid) }
+}
+
+// wantAsSpecified checks the members against the spec: their number, image and share of the slots.
+func (c *cluster) wantAsSpecified() {
+	c.t.Helper()
+	shards, replicas := int(c.spec.Shards), int(*c.spec.ReplicasPerShard)
+	_, version, _ := strings.Cut(c.spec.Image, ":")
+	roles, slots := map[string]int{"primary": 0, "replica": 0}, 0
+	for _, m := range c.members() {
+		roles[m.Role]++
+		c.wantText("the server of "+m.Name, m.Server, version)
+		if m.Role == "primary" {
+			n := c.number(m.Slots)
+			if slots += n; n < slotCount/shards || n > slotCount/shards+1 {
+				c.t.Fatalf("%s has %d slots, as one of %d primaries", m.Name, n, shards)
+			}
+		}
+	}
+	c.wantEqual("roles", roles, map[string]int{"primary": shards, "replica": shards * replicas})
+	c.wantEqual("slots", slots, slotCount)
+	c.wantEqual("members with the image", len(c.running(c.spec.Image)), shards*(1+replicas))
+	if c.spec.Storage != nil {
+		c.wantEqual("members with a claim", keys(c.claims()), keys(c.pods()))
+	}
+}
+
+// wantSpread checks that a shard's copies are in different zones, and that primaries are even.
+func (c *cluster) wantSpread() {
+	c.t.Helper()
+	primaries, taken := map[string]int{}, map[[2]string]bool{}
+	for _, zone := range lab.Zones {
+		primaries[zone] = 0
+	}
+	for _, m := range c.members() {
+		c.wantEqual("the node of "+m.Name, m.Node, "worker-"+m.Zone)
+		place := [2]string{m.Shard, m.Zone}
+		if taken[place] {
+			c.t.Fatalf("shard %s has two members in zone %s", m.Shard, m.Zone)
+		}
+		taken[place] = true
+		if m.Role == "primary" {
+			primaries[m.Zone]++
+		}
+	}
+	if counts := slices.Collect(maps.Values(primaries)); slices.Max(counts)-slices.Min(counts) > 1 {
+		c.t.Fatalf("the primaries are uneven: %v", primaries)
+	}
+}
