@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/subtle"
 	"encoding/json"
-	"fmt"
 	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
@@ -59,23 +58,23 @@ func (r *Reconciler) serveSnapshot(ctx context.Context, w http.ResponseWriter, c
 
 // snapshot observes the cluster afresh, over connections of its own.
 func (r *Reconciler) snapshot(ctx context.Context, c v1alpha1.Cluster) (engine.Snapshot, error) {
-	scope, control := kube.Scope{Engine: r.Engine, Cluster: c}, &corev1.Secret{}
-	if err := r.API.Get(ctx, client.ObjectKey{Namespace: c.GetNamespace(), Name: scope.ControlSecretName()}, control); err != nil {
-		return engine.Snapshot{}, fmt.Errorf("reading the cluster's Secret: %w", err)
-	}
-	if !scope.Includes(control) {
-		return engine.Snapshot{}, fmt.Errorf("the Secret %s is not this cluster's", control.Name)
-	}
 	cluster, err := kube.ReadCluster(ctx, r.API, r.Engine, c)
 	if err != nil {
 		return engine.Snapshot{}, err
 	}
-	cluster.NextNumber = max(cluster.NextNumber, keptNextNumber(control))
 	if cluster.Zones, err = kube.ReadZones(ctx, r.Client, c); err != nil {
 		return engine.Snapshot{}, err
 	}
+	snapshot := engine.Snapshot{Version: engine.SnapshotVersion, Cluster: cluster}
+	scope, control := kube.Scope{Engine: r.Engine, Cluster: c}, &corev1.Secret{}
+	err = r.API.Get(ctx, client.ObjectKey{Namespace: c.GetNamespace(), Name: scope.ControlSecretName()}, control)
+	if err != nil || !scope.Includes(control) {
+		// Without its password, a cluster's servers are unknown.
+		return snapshot, client.IgnoreNotFound(err)
+	}
+	cluster.NextNumber = max(cluster.NextNumber, keptNextNumber(control))
 	driver := r.Engine.Connect(c, scope.Access(string(control.Data[kube.PasswordKey])))
 	defer driver.Close()
-	servers, err := driver.Observe(ctx, c, cluster).Servers()
-	return engine.Snapshot{Version: engine.SnapshotVersion, Cluster: cluster, Servers: servers}, err
+	snapshot.Servers, err = driver.Observe(ctx, c, cluster).Servers()
+	return snapshot, err
 }

@@ -71,6 +71,7 @@ func leaves(path string, value json.RawMessage) []string {
 		for i, item := range items {
 			found = append(found, leaves(path+"."+strconv.Itoa(i), item)...)
 		}
+		found = append(found, path+"#"+strconv.Itoa(len(items)))
 	default:
 		found = []string{path + "=" + string(value)}
 	}

@@ -86,11 +86,11 @@ func explore(start string, seats []Seat, seated map[string][]int, chains map[str
 }
 
 // PickEvenly picks one member of each list, so that the places' loads end up even.
-// With held, it keeps to the first of each list wherever that does no harm.
-func PickEvenly(load map[string]int, lists [][]*Member, placeOf func(*Member) string, held bool) []*Member {
+// It keeps to the first of each list wherever that does no harm.
+func PickEvenly(load map[string]int, lists [][]*Member, placeOf func(*Member) string) []*Member {
 	seats := make([]Seat, len(lists))
 	for i, list := range lists {
-		seats[i].Held = held
+		seats[i].Held = true
 		for _, m := range list {
 			seats[i].Options = append(seats[i].Options, placeOf(m))
 		}

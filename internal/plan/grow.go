@@ -1,23 +1,33 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
 
-// Grow adds the members that groups lack. It places one member of every group at a time,
-// which keeps both each group and the whole spread over the zones.
+// Grow adds the members that groups lack, one of every group at a time.
 func (l *Lifecycle) Grow() Decision {
 	var steps []Step
 	core, load := maps.Clone(l.core), countByZone(l.wanted())
 	for {
-		short := slices.DeleteFunc(slices.Clone(l.spec.Groups), func(g Group) bool { return len(core[g.Name]) >= g.Size })
+		var short []Group
+		var seats []Seat
+		for i, g := range l.spec.Groups {
+			if lacking := g.Size - len(core[g.Name]); lacking > 0 {
+				zones := l.emptiestZones(core[g.Name])
+				slices.SortFunc(zones, func(a, b string) int { return cmp.Compare(l.turn(i, a), l.turn(i, b)) })
+				short, seats = append(short, g), append(seats, Seat{Options: zones, Held: true})
+			}
+		}
 		if len(short) == 0 {
 			return Do(steps...)
 		}
-		seats := make([]Seat, len(short))
-		for i, g := range short {
-			seats[i].Options = l.emptiestZones(core[g.Name])
+		if slices.ContainsFunc(short, func(g Group) bool { return len(core[g.Name])+1 < g.Size }) {
+			// Only the last round can tell how even the zones end up.
+			for i := range seats {
+				seats[i].Options = seats[i].Options[:1]
+			}
 		}
 		for i, pick := range Even(load, seats) {
 			g := short[i]

@@ -50,7 +50,8 @@ func (l *Lifecycle) AwaitMembers(members []*Member) Decision {
 type severity int
 
 const (
-	passing severity = iota
+	healthy severity = iota
+	passing
 	podOnItsWay
 	down
 	stuck
@@ -58,6 +59,8 @@ const (
 
 func (l *Lifecycle) severity(m *Member) severity {
 	switch condition := l.conditions[m.Name]; {
+	case condition.Health == safety.Up:
+		return healthy
 	case condition.Health == safety.Stopped && !condition.Passing:
 		return stuck
 	case !condition.Passing:

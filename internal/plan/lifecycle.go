@@ -14,6 +14,7 @@ type Lifecycle struct {
 	members    map[string]*Member
 	conditions map[string]Condition
 	changes    map[string]change
+	granted    map[string]bool
 	// core holds, by group, the members that count towards its size.
 	core map[string][]*Member
 	// standIns holds, by the member that they stand for, the members that do not count yet.
@@ -31,12 +32,16 @@ func newLifecycle(c *Cluster, e Engine) *Lifecycle {
 		groups:     spec.groupsByName(),
 		members:    make(map[string]*Member, len(c.Members)),
 		conditions: make(map[string]Condition, len(c.Members)),
+		granted:    map[string]bool{},
 	}
 	for _, m := range c.Members {
 		l.members[m.Name] = m
 		l.conditions[m.Name] = l.judge(m)
 	}
 	l.ledger = c.Ledger.Outstanding(l.sight)
+	for _, grant := range l.ledger {
+		l.granted[grant.Member] = true
+	}
 	l.findCore()
 	l.findChanges()
 	l.findDeparting()

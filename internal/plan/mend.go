@@ -2,6 +2,7 @@ package plan
 
 import (
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/safety"
 )
 
 // Mend restarts the outdated members that cannot start as they are. That costs nothing, so it
@@ -13,7 +14,9 @@ func (l *Lifecycle) Mend() Decision {
 	var steps []Step
 	for _, m := range l.cluster.Members {
 		c := l.changes[m.Name]
-		if l.severity(m) == stuck && c.means == byRestart && l.departing[m.Name] == "" {
+		// A pod can also be starting for ever, as when it waits for a volume that does not exist.
+		unproven := l.conditions[m.Name].Health == safety.Stopped && (!m.Joined || l.granted[m.Name])
+		if (l.severity(m) == stuck || unproven) && c.means == byRestart && l.departing[m.Name] == "" {
 			steps = append(steps, Restart{Member: m, Reason: c.reason})
 		}
 	}

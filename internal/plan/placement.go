@@ -20,6 +20,13 @@ func (l *Lifecycle) zones() []string {
 	}
 }
 
+// turn ranks the zones for the nth group: it fills them in rotation from the nth on, and empties
+// them in reverse. Whichever last groups and copies are taken away, the rest are still spread.
+func (l *Lifecycle) turn(nth int, zone string) int {
+	zones := l.zones()
+	return (slices.Index(zones, zone) + len(zones) - nth%len(zones)) % len(zones)
+}
+
 func countByZone(members []*Member) map[string]int {
 	counts := map[string]int{}
 	for _, m := range members {

@@ -72,23 +72,30 @@ func (l *Lifecycle) surplus() []*Member {
 	}
 	for {
 		var candidates [][]*Member
-		for _, g := range l.spec.Groups {
+		lastRound := true
+		for i, g := range l.spec.Groups {
 			if g.Size > 0 && len(core[g.Name]) > g.Size {
-				candidates = append(candidates, l.cheapestToLose(core[g.Name]))
+				candidates = append(candidates, l.cheapestToLose(i, core[g.Name]))
+				lastRound = lastRound && len(core[g.Name]) == g.Size+1
 			}
 		}
 		if len(candidates) == 0 {
 			return losers
 		}
-		for _, loser := range l.pickEvenly(load, candidates) {
+		for i := range candidates {
+			if !lastRound {
+				candidates[i] = candidates[i][:1]
+			}
+		}
+		for _, loser := range PickEvenly(load, candidates, zoneOf) {
 			losers = append(losers, loser)
 			core[loser.Group] = Filter(core[loser.Group], func(m *Member) bool { return m != loser })
 		}
 	}
 }
 
-// cheapestToLose lists the members whose loss leaves the group best off, newest first.
-func (l *Lifecycle) cheapestToLose(group []*Member) []*Member {
+// cheapestToLose lists the members whose loss leaves the nth group best off, the best first.
+func (l *Lifecycle) cheapestToLose(nth int, group []*Member) []*Member {
 	counts := countByZone(group)
 	better := func(a, b *Member) int {
 		return cmp.Or(
@@ -99,22 +106,14 @@ func (l *Lifecycle) cheapestToLose(group []*Member) []*Member {
 	}
 	best := slices.MinFunc(group, better)
 	cheapest := Filter(group, func(m *Member) bool { return better(m, best) == 0 })
-	slices.Reverse(cheapest)
+	slices.SortFunc(cheapest, func(a, b *Member) int {
+		return cmp.Or(
+			cmp.Compare(l.turn(nth, b.Zone), l.turn(nth, a.Zone)),
+			TrueFirst(!l.planner.Leads(a), !l.planner.Leads(b)),
+			cmp.Compare(b.Number, a.Number),
+		)
+	})
 	return cheapest
-}
-
-// pickEvenly picks one of each list so that zones stay even, and a leader only where that needs it.
-func (l *Lifecycle) pickEvenly(load map[string]int, candidates [][]*Member) []*Member {
-	followers := make([][]*Member, len(candidates))
-	for i, list := range candidates {
-		if followers[i] = Filter(list, func(m *Member) bool { return !l.planner.Leads(m) }); followers[i] == nil {
-			followers[i] = list
-		}
-	}
-	for i, m := range PickEvenly(maps.Clone(load), followers, zoneOf, false) {
-		candidates[i] = append([]*Member{m}, candidates[i]...)
-	}
-	return PickEvenly(load, candidates, zoneOf, true)
 }
 
 func zoneOf(m *Member) string { return m.Zone }

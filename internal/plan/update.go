@@ -76,17 +76,19 @@ func (l *Lifecycle) awaitZones() Decision {
 }
 
 // inOrder sorts members by zone, and within a zone the cheapest first. What has been begun and
-// what is down come before all else.
+// what is down come before all else. A replica that reconnects after a handover is not down.
 func (l *Lifecycle) inOrder(members []*Member) []*Member {
 	return slices.SortedStableFunc(slices.Values(members), func(a, b *Member) int {
 		return cmp.Or(
-			TrueFirst(l.standIns[a.Name] != nil, l.standIns[b.Name] != nil),
-			TrueFirst(!l.Up(a), !l.Up(b)),
+			TrueFirst(l.begun(a), l.begun(b)),
+			TrueFirst(l.severity(a) >= down, l.severity(b) >= down),
 			cmp.Compare(a.Zone, b.Zone),
 			TrueFirst(!l.planner.Leads(a), !l.planner.Leads(b)),
 		)
 	})
 }
+
+func (l *Lifecycle) begun(m *Member) bool { return l.standIns[m.Name] != nil || l.granted[m.Name] }
 
 // withinCanary keeps as many as may still be updated. A move between zones tries nothing new.
 func (l *Lifecycle) withinCanary(members []*Member) []*Member {

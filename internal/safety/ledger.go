@@ -36,11 +36,6 @@ func (l Ledger) With(grants ...Grant) Ledger {
 	return append(slices.DeleteFunc(slices.Clone(l), func(g Grant) bool { return renewed[g.Member] }), grants...)
 }
 
-// Without returns the ledger without the member's grant.
-func (l Ledger) Without(member string) Ledger {
-	return slices.DeleteFunc(slices.Clone(l), func(g Grant) bool { return g.Member == member })
-}
-
 // Outstanding returns the grants that have not ended. A grant ends when its member is gone for
 // good, or when a later pod is healthy: the granted pod may look healthy until its last moment.
 func (l Ledger) Outstanding(sight func(member string) Sighting) Ledger {

@@ -105,7 +105,7 @@ func (p *planner) spreadPrimaries() plan.Decision {
 		choices = append(choices, append([]*plan.Member{head}, p.siblings(head)...))
 	}
 	var handovers []plan.Step
-	for i, chosen := range plan.PickEvenly(map[string]int{}, choices, placeOf, true) {
+	for i, chosen := range plan.PickEvenly(map[string]int{}, choices, placeOf) {
 		if chosen != p.owners[i] {
 			handovers = append(handovers, Failover{From: p.owners[i], To: chosen, Reason: "to spread the primaries"})
 		}

@@ -169,7 +169,7 @@ func (t *topology) electHeads() {
 			candidates = append(candidates, plan.Filter(staying, t.isPrimary))
 		}
 	}
-	for _, head := range plan.PickEvenly(load, candidates, placeOf, true) {
+	for _, head := range plan.PickEvenly(load, candidates, placeOf) {
 		t.shardOf[head.Group].head = head
 	}
 }
