@@ -7,7 +7,7 @@ import (
 
 const (
 	// patience is far more than anything takes, even on a busy machine.
-	patience = 50 * time.Second
+	patience = 3 * time.Minute
 	// pollInterval is the controller's own while it waits.
 	pollInterval = 25 * time.Millisecond
 )

@@ -86,11 +86,15 @@ func (m classicMove) batchSize() int {
 
 // resume finishes open slots. It is not throttled: they were counted when they were opened.
 func (m classicMove) resume(ctx context.Context, slots planner.Slots) error {
+	nodeTimeout, err := m.from.nodeTimeout(ctx)
+	if err != nil {
+		return err
+	}
 	arrived, pending := slots.Common(m.to.self.slots), slots.Minus(m.to.self.slots)
 	if err := m.open(ctx, pending, pending.Common(m.from.self.slots)); err != nil {
 		return err
 	}
-	return errors.Join(m.release(ctx, arrived), m.finish(ctx, pending, patiently))
+	return errors.Join(m.release(ctx, arrived, patiently(nodeTimeout)), m.finish(ctx, pending, patiently(nodeTimeout)))
 }
 
 // open marks the target first, since the source's mark sends clients there.
@@ -113,10 +117,9 @@ func (m classicMove) finish(ctx context.Context, slots planner.Slots, p pace) er
 
 // release tidies up after slots that the target already owns. Its values are then the newer ones,
 // so keys left on the source replace nothing.
-func (m classicMove) release(ctx context.Context, slots planner.Slots) error {
-	keeping := patiently
-	keeping.replace = false
-	emptied, drainErr := m.drain(ctx, numbers(slots), keeping)
+func (m classicMove) release(ctx context.Context, slots planner.Slots, p pace) error {
+	p.replace = false
+	emptied, drainErr := m.drain(ctx, numbers(slots), p)
 	if err := m.to.setSlots(ctx, emptied, "STABLE"); err != nil {
 		return errors.Join(drainErr, err)
 	}

@@ -22,11 +22,13 @@ type pace struct {
 	replace bool
 }
 
-var (
-	briskly = pace{depth: 8, timeout: time.Second, replace: true}
-	// patiently is for slots that were left open, perhaps by a key too large to move briskly.
-	patiently = pace{depth: 1, timeout: 30 * time.Second, replace: true}
-)
+var briskly = pace{depth: 4, timeout: time.Second, replace: true}
+
+// patiently is for slots that were left open, perhaps by a key too large to move briskly.
+// It stops short of blocking the source for so long that its peers would replace it.
+func patiently(nodeTimeout time.Duration) pace {
+	return pace{depth: 1, timeout: max(briskly.timeout, nodeTimeout*4/5), replace: true}
+}
 
 // drain moves keys until the slots are empty, the time is up or a MIGRATE fails. It returns the
 // slots in which the source has been seen to hold no key.

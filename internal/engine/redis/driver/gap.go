@@ -21,7 +21,8 @@ const (
 	unreached
 	// suspected is a peer that is taken to be failing.
 	suspected
-	// outdated is a peer with another host name, role, slots or epoch.
+	// outdated is a peer with another role, slots or epoch. Host names are left to gossip, since a
+	// MEET does not always carry them.
 	outdated
 )
 
@@ -59,8 +60,7 @@ func (v *view) gap(s, peer *server) gap {
 func differs(known, actual *node, moving planner.Slots) bool {
 	sameSlots := slices.Equal(known.slots, actual.slots) ||
 		slices.Equal(known.slots.Minus(moving), actual.slots.Minus(moving))
-	return !sameSlots || known.hostname != actual.hostname ||
-		known.primary != actual.primary || known.follows != actual.follows ||
+	return !sameSlots || known.primary != actual.primary || known.follows != actual.follows ||
 		len(actual.slots) > 0 && known.epoch < actual.epoch
 }
 

@@ -50,7 +50,7 @@ func TestGaps(t *testing.T) {
 		"handshake":        {"X 10.0.0.2:6379@16379 handshake - 0 0 0 connected", lineB, settling},
 		"no link":          {with(lineB, "connected", "disconnected"), lineB, settling},
 		"suspected":        {with(lineB, "master", "master,fail?"), lineB, suspected},
-		"no host name":     {with(lineB, ",b.ours", ""), lineB, outdated},
+		"no host name":     {with(lineB, ",b.ours", ""), lineB, noGap},
 		"old role":         {with(lineC, "slave A", "master -"), lineC, outdated},
 		"old primary":      {with(lineC, "slave A", "slave B"), lineC, outdated},
 		"old slots":        {with(lineB, "100-", "101-"), lineB, outdated},
