@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,7 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// parallelWrites bounds one cluster's share of the API server.
-const parallelWrites = 16
+const defaultParallelWrites = 16
 
 // isSharedStep tells the steps that work on Kubernetes objects from those that a driver starts.
 func isSharedStep(step plan.Step) bool {
@@ -34,7 +34,7 @@ func (p *pass) act(ctx context.Context) error {
 	steps := slices.Concat(p.verdict.Upkeep, p.verdict.Steps)
 	errs := make([]error, len(steps))
 	var writes errgroup.Group
-	writes.SetLimit(parallelWrites)
+	writes.SetLimit(cmp.Or(p.ParallelWrites, defaultParallelWrites))
 	for i, step := range steps {
 		writes.Go(func() error {
 			errs[i] = p.startOnPod(ctx, step)

@@ -29,6 +29,8 @@ type Reconciler struct {
 	AgentImage string
 	// SnapshotService is published in status, for the CLI.
 	SnapshotService string
+	// ParallelWrites bounds one cluster's share of the API server. With 1, writes keep their order.
+	ParallelWrites int
 
 	sessions sessions
 }
