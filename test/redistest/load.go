@@ -23,7 +23,7 @@ func (c *Cluster) Fill(keys int) Load {
 		load.Stop()
 		store.Close()
 	})
-	must(c.tb, load.Checker.Fill(c.tb.Context(), keys, 100))
+	must(c.tb, load.Fill(c.tb.Context(), keys, 100))
 	return load
 }
 

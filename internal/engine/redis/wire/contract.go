@@ -8,8 +8,9 @@ const (
 	// BusOffset is how far above its client port a server listens for its peers.
 	BusOffset = 10000
 
-	// ClientUser logs in with the client password, and ControlUser with the control password.
-	ClientUser  = "default"
+	// ClientUser logs in with the client password.
+	ClientUser = "default"
+	// ControlUser logs in with the control password. It is the operator, and a server among its peers.
 	ControlUser = "theseus"
 
 	// CatalogPath is where an agent serves its Catalog.
