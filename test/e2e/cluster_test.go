@@ -40,8 +40,9 @@ type cluster struct {
 	*scene.Scene
 	t *testing.T
 	// spec is the user's file: a test edits it, and then applies it.
-	spec v1alpha1.RedisClusterSpec
-	load *load
+	spec  v1alpha1.RedisClusterSpec
+	load  *load
+	since metav1.Time
 }
 
 // onVolumes is a spec to start from.
@@ -77,7 +78,7 @@ func create(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &cluster{Scene: s, t: t, spec: spec}
+	c := &cluster{Scene: s, t: t, spec: spec, since: metav1.Now()}
 	t.Cleanup(c.finish)
 	c.apply("create")
 	c.load = startLoad(c)

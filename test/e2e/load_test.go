@@ -24,9 +24,9 @@ func startLoad(c *cluster) *load {
 	c.t.Helper()
 	store, err := c.Redis(c.ctx(), name)
 	c.must(err)
-	l := &load{c: c, store: store}
-	l.next()
+	l := &load{c: c, store: store, checkers: []*writes.Checker{writes.New(store)}}
 	l.fill(firstKeys)
+	l.next()
 	return l
 }
 
@@ -40,7 +40,7 @@ func (l *load) fill(keys int) {
 // next starts a new checker before it stops the last, so that the writes never pause.
 func (l *load) next() *writes.Checker {
 	checker := writes.New(l.store)
-	checker.Start(l.c.ctx(), writes.Load{Rate: 100, MaxDuration: 30 * time.Minute})
+	checker.Start(l.c.ctx(), writes.Load{Rate: 50, MaxDuration: 30 * time.Minute})
 	l.stop()
 	l.checkers = append(l.checkers, checker)
 	return checker

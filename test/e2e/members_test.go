@@ -4,9 +4,7 @@ package e2e
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"theseus.dev/theseus/test/lab"
@@ -34,50 +32,6 @@ func (c *cluster) members() []member {
 func (c *cluster) withRole(role string) []member {
 	c.t.Helper()
 	return slices.DeleteFunc(c.members(), func(m member) bool { return m.Role != role })
-}
-
-// ask sends one command to a member's server.
-func (c *cluster) ask(member string, command ...string) string {
-	c.t.Helper()
-	return c.theseus(append([]string{"shell", name, "--member", member, "--"}, command...)...)
-}
-
-// info returns the first number in a field of INFO, or 0 if the field is absent.
-func (c *cluster) info(member, field string) int {
-	c.t.Helper()
-	match := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(field) + `:\D*(\d+)`).FindStringSubmatch(c.ask(member, "info", "all"))
-	if match == nil {
-		return 0
-	}
-	return c.number(match[1])
-}
-
-func (c *cluster) number(text string) int {
-	c.t.Helper()
-	n, err := strconv.Atoi(text)
-	c.must(err)
-	return n
-}
-
-func (c *cluster) setting(member, key string) string {
-	c.t.Helper()
-	_, value, _ := strings.Cut(c.ask(member, "config", "get", key), "\n")
-	return value
-}
-
-func (c *cluster) wantSetting(key, value string) {
-	c.t.Helper()
-	for member := range c.pods() {
-		c.wantEqual(key+" of "+member, c.setting(member, key), value)
-	}
-}
-
-// signaller returns a way to signal a member's server, which works when that no longer answers.
-func (c *cluster) signaller(member string) func(signal string) {
-	c.t.Helper()
-	pod, pid := c.pods()[member].Name, strconv.Itoa(c.info(member, "process_id"))
-	// The command's status is ignored: it may end together with the container.
-	return func(signal string) { c.run("", "kubectl", "exec", pod, "--", "sh", "-c", "kill -"+signal+" "+pid) }
 }
 
 // wantAsSpecified checks the members against the spec: their number, image and share of the slots.

@@ -27,7 +27,7 @@ func (c *cluster) operatorPods() []corev1.Pod {
 	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 }
 
-// logOf returns what a pod's containers have written, also before their last restart.
+// logOf returns what a pod's containers have written during this test, also before their last restart.
 func (c *cluster) logOf(pod corev1.Pod) []logLine {
 	c.t.Helper()
 	config, err := c.Lab.RESTConfig()
@@ -36,7 +36,7 @@ func (c *cluster) logOf(pod corev1.Pod) []logLine {
 	c.must(err)
 	var lines []logLine
 	read := func(container string, previous bool) {
-		options := &corev1.PodLogOptions{Container: container, Previous: previous, Timestamps: true}
+		options := &corev1.PodLogOptions{Container: container, Previous: previous, Timestamps: true, SinceTime: &c.since}
 		raw, err := api.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(c.ctx())
 		c.must(err)
 		for line := range strings.Lines(string(raw)) {

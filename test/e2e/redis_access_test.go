@@ -46,6 +46,7 @@ func TestRedisStatusAndShell(t *testing.T) {
 	c.wantText("kubectl get", c.kubectl("get", "redis"), "4/4")
 
 	c.wantEqual("the reply to SET", c.theseus("shell", name, "--", "set", "greeting", "hello"), "OK")
+	c.wantText("a shell on a replica", c.theseus("shell", name, "--member", c.withRole("replica")[0].Name, "--", "role"), "slave")
 	c.wantText("a piped shell", c.output("get greeting\n", "theseus", "shell", name), "hello")
 	c.wantEqual("the exit status of a failed command", c.run("", "theseus", "shell", name, "--", "-e", "nonsense").status, 1)
 }
@@ -70,9 +71,7 @@ func TestRedisViewer(t *testing.T) {
 func (c *cluster) wantNoPasswordIn(what, text string) {
 	c.t.Helper()
 	for _, name := range []string{base, base + "-control"} {
-		secret := &corev1.Secret{}
-		c.must(c.Client.Get(c.ctx(), c.Key(name), secret))
-		if strings.Contains(text, string(secret.Data["password"])) {
+		if strings.Contains(text, c.password(name)) {
 			c.t.Errorf("the password of Secret %s is in %s", name, what)
 		}
 	}

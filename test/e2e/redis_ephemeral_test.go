@@ -43,7 +43,7 @@ func TestRedisWithoutVolumesLosesPods(t *testing.T) {
 	// Replication is asynchronous, so a crash may lose the writes that are on their way.
 	c.load.stop()
 	primary, replica := c.withRole("primary")[0].Name, c.withRole("replica")[0].Name
-	c.await("the replica to have every key", func() bool { return c.ask(replica, "dbsize") == c.ask(primary, "dbsize") })
+	c.await("the replica to have every key", func() bool { return c.info(replica, "db0") == c.info(primary, "db0") })
 	pod := c.pods()[primary].UID
 	c.signaller(primary)("KILL")
 	c.stage("recover from the crash of a primary", func() {

@@ -156,8 +156,8 @@ func TestRedisChecker(t *testing.T) {
 	c := create(t, onVolumes(valkey91, 1, 0))
 	c.wantEqual("writes missing at first", c.load.verify().Missing, 0)
 
-	key := c.ask(name+"-0", "randomkey")
-	c.wantEqual("keys deleted", c.ask(name+"-0", "del", key), "1")
+	key := c.text(name+"-0", "randomkey")
+	c.wantEqual("keys deleted", c.theseus("shell", name, "--", "del", key), "1")
 
 	report := c.load.verify()
 	c.wantEqual("writes missing", report.Missing, 1)
