@@ -95,6 +95,8 @@ func (d *Driver) start(ctx context.Context, step plan.Step) error {
 		return d.assignSlots(ctx, step)
 	case planner.Replicate:
 		return d.replicate(ctx, step)
+	case planner.Promote:
+		return d.promote(ctx, step)
 	case planner.Forget:
 		return d.forget(ctx, step)
 	case plan.Configure:

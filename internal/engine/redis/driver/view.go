@@ -71,6 +71,7 @@ func (v *view) describeServer(s *server) *planner.Server {
 		Moves:      v.moves(s),
 		Behind:     v.behind(s),
 		Strangers:  v.strangers(s),
+		Offset:     s.offset,
 		Keys:       s.keys,
 		UsedMemory: s.usedMemory,
 		MaxMemory:  s.maxMemory,

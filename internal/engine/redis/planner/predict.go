@@ -90,6 +90,9 @@ func (e *Engine) Settle(*plan.Cluster) {
 			s.Follows = demoted.Follows
 		}
 		s.Synced, s.Loading, s.Behind = byID[s.Follows] != nil, false, nil
+		if s.Synced {
+			s.Offset = max(s.Offset, 1)
+		}
 	}
 	serving := NewSlots(claims...).Count() == SlotCount
 	for _, s := range e.servers.Answered {
@@ -133,6 +136,17 @@ func (s Failover) predict(servers *Servers) {
 	from, to := servers.Answered[s.From.Name], servers.Answered[s.To.Name]
 	to.Follows, to.Slots, to.Keys = "", from.Slots, from.Keys
 	from.Follows, from.Slots = to.ID, nil
+}
+
+func (s Promote) predict(servers *Servers) {
+	heir := servers.Answered[s.Member.Name]
+	lost := &servers.Absent[slices.IndexFunc(servers.Absent, func(n Node) bool { return n.ID == heir.Follows })]
+	for _, other := range servers.Answered {
+		if other.Follows == lost.ID {
+			other.Follows = heir.ID
+		}
+	}
+	heir.Follows, heir.Slots, lost.Slots = "", lost.Slots, nil
 }
 
 func (s MoveSlots) predict(servers *Servers) {

@@ -17,6 +17,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 	return []plan.Phase{
 		// Make what exists whole.
 		p.refuseSplit,
+		p.promote,
 		p.finishMoves,
 		p.takeBack,
 		p.assignSlots,

@@ -1,10 +1,12 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"theseus.dev/theseus/internal/plan"
+	"theseus.dev/theseus/internal/safety"
 )
 
 // refuseSplit stops everything when two strangers claim one slot. If they met, the one with the
@@ -35,7 +37,7 @@ func (p *planner) awaitOwners() plan.Decision {
 	for _, node := range p.servers.Absent {
 		if heirs := p.heirsOf(node); len(heirs) > 0 {
 			return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown,
-				fmt.Sprintf("the primary of %s is gone, and %s has yet to be elected", shardTitle(heirs[0].Group), heirs[0].Name))
+				fmt.Sprintf("the primary of %s is gone, and %s cannot take over until it is known to have the most", shardTitle(heirs[0].Group), heirs[0].Name))
 		}
 	}
 	if len(p.byID) < len(p.cluster.Members) || p.behind != nil || p.moving || slices.ContainsFunc(p.cluster.Members, p.isLoading) {
@@ -48,12 +50,36 @@ func (p *planner) awaitOwners() plan.Decision {
 
 func (t *topology) isLoading(m *plan.Member) bool { return t.answers(m) && t.server(m).Loading }
 
-// heirsOf lists the replicas of a primary that had slots and will never return.
+// heirsOf lists the replicas with data of a primary that had slots and will never return.
 func (t *topology) heirsOf(node Node) []*plan.Member {
-	if len(node.Slots) == 0 || !t.goneForGood(node) {
+	if len(node.Slots.Minus(t.owned)) == 0 || !t.goneForGood(node) {
 		return nil
 	}
-	return t.followersOf(node)
+	return plan.Filter(t.followersOf(node), func(m *plan.Member) bool { return t.server(m).Offset > 0 || t.mayHoldKeys(m) })
+}
+
+// promote has the replica with the most writes take over from a lost primary, one shard a pass.
+// The servers would elect one too, but later, and only while most primaries are up.
+func (p *planner) promote() plan.Decision {
+	lost := slices.DeleteFunc(slices.Clone(p.servers.Absent), func(n Node) bool { return len(n.Slots.Minus(p.owned)) == 0 })
+	for _, node := range lost {
+		heirs := p.heirsOf(node)
+		// A takeover claims all that the heir believes its primary had, and would win it.
+		if len(heirs) == 0 || len(node.Slots.Common(p.owned)) > 0 {
+			continue
+		}
+		best := slices.MaxFunc(heirs, func(a, b *plan.Member) int {
+			return cmp.Or(cmp.Compare(p.server(a).Offset, p.server(b).Offset), cmp.Compare(p.server(a).Keys, p.server(b).Keys))
+		})
+		// A silent sibling may have more, or may have been elected already.
+		undecided := slices.ContainsFunc(p.shardOf[best.Group].members, func(m *plan.Member) bool {
+			return p.isLoading(m) || (!p.answers(m) && !m.Blank())
+		})
+		if !undecided {
+			return plan.Do(Promote{Member: best, Unelected: len(lost) > safety.Minority(len(lost)+len(p.owners))})
+		}
+	}
+	return plan.Decision{}
 }
 
 // MayStart implements plan.Planner. An empty server that got the address of a lost primary

@@ -43,6 +43,8 @@ type Server struct {
 	Keys       int64 `json:"keys"`
 	UsedMemory int64 `json:"usedMemory"`
 	MaxMemory  int64 `json:"maxMemory,omitempty"`
+	// Offset is how much of its shard's stream of writes it has.
+	Offset int64 `json:"offset,omitempty"`
 	// Lag is how many bytes a synced replica is behind its primary.
 	Lag int64 `json:"lag,omitempty"`
 }

@@ -23,6 +23,13 @@ type Failover struct {
 	Reason   string
 }
 
+// Promote makes a replica the primary in place of one that will never return.
+type Promote struct {
+	Member *plan.Member
+	// Unelected is true when too few primaries are left to vote.
+	Unelected bool
+}
+
 // MoveSlots moves slots with their keys. Starting it may move only some: the next plan has the rest.
 type MoveSlots struct {
 	From, To *plan.Member
@@ -62,6 +69,11 @@ func (s Failover) Summary() plan.Summary {
 	summary := plan.Summarize("failover", s.To, fmt.Sprintf("takes over from %s, %s", s.From.Name, s.Reason))
 	summary.Peer = s.From.Name
 	return summary
+}
+
+// Summary implements plan.Step.
+func (s Promote) Summary() plan.Summary {
+	return plan.Summarize("promote", s.Member, "the primary of "+shardTitle(s.Member.Group)+" is gone for good")
 }
 
 // Summary implements plan.Step. Its member is the one that receives.
