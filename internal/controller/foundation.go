@@ -109,6 +109,8 @@ func (p *pass) ensureService(ctx context.Context, wanted *corev1.Service) error 
 		return err
 	case !found:
 		return p.Client.Create(ctx, wanted)
+	case p.scope.Owns(service) && maps.Equal(service.Spec.Selector, wanted.Spec.Selector):
+		return nil
 	default:
 		return p.edit(ctx, service, func() {
 			p.scope.Own(service)
@@ -145,6 +147,9 @@ func (p *pass) ensureOwners(ctx context.Context) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.inventory.Claims)) {
 		claim := p.inventory.Claims[name]
+		if p.scope.Owns(claim) == p.scope.Disposable() {
+			continue
+		}
 		if err := p.edit(ctx, claim, func() { p.scope.OwnIfDisposable(claim) }); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("applying spec.whenDeleted to claim %s: %w", claim.Name, err)
 		}

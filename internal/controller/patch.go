@@ -20,16 +20,17 @@ func (p *pass) edit(ctx context.Context, object client.Object, change func()) er
 
 // annotate sets annotations, and removes those whose value is empty.
 func (p *pass) annotate(ctx context.Context, object client.Object, values map[string]string) error {
-	return p.edit(ctx, object, func() {
-		annotations := map[string]string{}
-		maps.Copy(annotations, object.GetAnnotations())
-		for key, value := range values {
-			if annotations[key] = value; value == "" {
-				delete(annotations, key)
-			}
+	annotations := map[string]string{}
+	maps.Copy(annotations, object.GetAnnotations())
+	for key, value := range values {
+		if annotations[key] = value; value == "" {
+			delete(annotations, key)
 		}
-		object.SetAnnotations(annotations)
-	})
+	}
+	if maps.Equal(annotations, object.GetAnnotations()) {
+		return nil
+	}
+	return p.edit(ctx, object, func() { object.SetAnnotations(annotations) })
 }
 
 // deleteAsSeen deletes the object only if it is still exactly what the decision was based on.
