@@ -13,10 +13,14 @@ func (l *Lifecycle) Mend() Decision {
 	}
 	var steps []Step
 	for _, m := range l.cluster.Members {
-		c := l.changes[m.Name]
 		// A pod can also be starting for ever, as when it waits for a volume that does not exist.
 		unproven := l.conditions[m.Name].Health == safety.Stopped && (!m.Joined || l.granted[m.Name])
-		if (l.severity(m) == stuck || unproven) && c.means == byRestart && l.departing[m.Name] == "" {
+		if !m.In(Starting, Stuck) || (l.severity(m) != stuck && !unproven) {
+			continue
+		}
+		// One that is to go or to be replaced may have data to hand over first.
+		worthIt := !m.Blank() || (l.departing[m.Name] == "" && l.changes[m.Name].means == byRestart)
+		if c := l.podChange(m, l.groups[m.Group].Target); c.means == byRestart && worthIt {
 			steps = append(steps, Restart{Member: m, Reason: c.reason})
 		}
 	}
