@@ -48,6 +48,8 @@ type Condition struct {
 	Why string
 	// Passing is true when the cause is expected to go away by itself.
 	Passing bool
+	// Unfit is true for a server that runs, holds nothing, and cannot work with the inputs it has.
+	Unfit bool
 }
 
 // Stop is the purpose for which members stop.

@@ -5,7 +5,7 @@ import (
 	"theseus.dev/theseus/internal/safety"
 )
 
-// Mend restarts the outdated members that cannot start as they are. That costs nothing, so it
+// Mend restarts the outdated members that cannot work as they are. That costs nothing, so it
 // waits for nothing, and it is how a bad change gets reverted.
 func (l *Lifecycle) Mend() Decision {
 	if l.spec.Updates.Batch == v1alpha1.BatchNone {
@@ -13,9 +13,7 @@ func (l *Lifecycle) Mend() Decision {
 	}
 	var steps []Step
 	for _, m := range l.cluster.Members {
-		// A pod can also be starting for ever, as when it waits for a volume that does not exist.
-		unproven := l.conditions[m.Name].Health == safety.Stopped && (!m.Joined || l.granted[m.Name])
-		if !m.In(Starting, Stuck) || (l.severity(m) != stuck && !unproven) {
+		if !l.isBroken(m) {
 			continue
 		}
 		// One that is to go or to be replaced may have data to hand over first.
@@ -25,6 +23,13 @@ func (l *Lifecycle) Mend() Decision {
 		}
 	}
 	return Do(steps...)
+}
+
+func (l *Lifecycle) isBroken(m *Member) bool {
+	condition := l.conditions[m.Name]
+	// A pod can also be starting for ever, as when it waits for a volume that does not exist.
+	unproven := condition.Health == safety.Stopped && (!m.Joined || l.granted[m.Name])
+	return condition.Unfit || (m.In(Starting, Stuck) && (l.severity(m) == stuck || unproven))
 }
 
 // putBack gives a pod to each member that lacks one, whatever else goes on. A member that is

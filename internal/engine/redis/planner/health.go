@@ -81,7 +81,8 @@ func (p *planner) replicaCondition(m *plan.Member) plan.Condition {
 	case s.Synced:
 		return plan.Condition{Health: safety.Up}
 	case !s.Software.Reads(p.server(head).Software):
-		return ailing(fmt.Sprintf("runs %s, which cannot load the data of %s", s.Software, p.server(head).Software))
+		why := fmt.Sprintf("runs %s, which cannot load the data of %s", s.Software, p.server(head).Software)
+		return plan.Condition{Health: safety.Unready, Why: why, Unfit: true}
 	default:
 		return passing("is copying the data of " + head.Name)
 	}
