@@ -31,10 +31,13 @@ func (p *pass) recordWave() {
 		summary := step.Summary()
 		key := stepKey{summary.Action, summary.Member, summary.Peer}
 		current[key] = true
-		if i, running := index[key]; running {
-			p.recordProgress(&wave[i], count32(summary.Slots))
-		} else {
+		switch i, listed := index[key]; {
+		case !listed:
 			wave = append(wave, p.begin(summary))
+		case p.restartsAnotherPod(step):
+			wave[i] = p.begin(summary)
+		default:
+			p.recordProgress(&wave[i], count32(summary.Slots))
 		}
 	}
 	wait := p.verdict.Wait
@@ -46,6 +49,12 @@ func (p *pass) recordWave() {
 		})
 	}
 	p.status().Steps = wave
+}
+
+// restartsAnotherPod tells a member's second restart, as when a change is reverted, from its first.
+func (p *pass) restartsAnotherPod(step plan.Step) bool {
+	restart, ok := step.(plan.Restart)
+	return ok && !slices.Contains(p.stored.CommonStatus().Grants, v1alpha1.Grant{Member: restart.Member.Name, PodUID: restart.Member.Pod.UID})
 }
 
 func (p *pass) begin(s plan.Summary) v1alpha1.StepStatus {
