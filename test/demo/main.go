@@ -10,9 +10,6 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/go-logr/logr"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-
 	"theseus.dev/theseus/test/scene"
 	"theseus.dev/theseus/test/writes"
 )
@@ -24,7 +21,6 @@ const (
 )
 
 func main() {
-	log.SetLogger(logr.Discard())
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)

@@ -4,15 +4,12 @@ package e2e
 
 import (
 	"encoding/json"
-	"os"
 	"testing"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/test/scene"
@@ -29,11 +26,6 @@ const (
 	redis74  = "redis:7.4.7"
 	redis88  = "redis:8.8.0"
 )
-
-func TestMain(m *testing.M) {
-	log.SetLogger(logr.Discard())
-	os.Exit(m.Run())
-}
 
 // cluster is a RedisCluster in a namespace of its own. Its methods fail the test.
 type cluster struct {

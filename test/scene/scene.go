@@ -9,16 +9,25 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/test/lab"
 )
 
 const closeTimeout = 30 * time.Second
+
+// The client libraries log errors that they also return.
+func init() {
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+}
 
 // A Scene is a namespace that enforces the restricted Pod Security level.
 type Scene struct {
