@@ -67,7 +67,7 @@ func (c *cluster) operatorLog() []logLine {
 	return slices.DeleteFunc(lines, func(line logLine) bool { return !strings.Contains(line.text, c.Namespace) })
 }
 
-func (c *cluster) stepsStarted() []step {
+func (c *cluster) stepsSince(began time.Time) []step {
 	c.t.Helper()
 	var steps []step
 	for _, line := range c.operatorLog() {
@@ -75,7 +75,7 @@ func (c *cluster) stepsStarted() []step {
 			step
 			Msg, Namespace, Name string
 		}
-		if json.Unmarshal([]byte(line.text), &entry) == nil &&
+		if line.at.After(began) && json.Unmarshal([]byte(line.text), &entry) == nil &&
 			entry.Msg == "step started" && entry.Namespace == c.Namespace && entry.Name == name {
 			steps = append(steps, entry.step)
 		}

@@ -61,9 +61,9 @@ func (c *cluster) apply(title string) preview {
 // applyBy is apply for a change that is made in another way.
 func (c *cluster) applyBy(title string, change func()) preview {
 	c.t.Helper()
-	p, before := c.plan(), len(c.stepsStarted())
+	p, began := c.plan(), time.Now()
 	c.stage(title, change)
-	if ran := c.stepsStarted()[before:]; !p.matches(ran) {
+	if ran := c.stepsSince(began); !p.matches(ran) {
 		c.t.Errorf("%s: the steps that ran are not those of the preview\npreview:\n%sran:\n%s", title, p, lines(ran))
 	}
 	return p
