@@ -28,6 +28,7 @@ type RedisCluster struct {
 }
 
 // RedisClusterSpec is the cluster that is wanted.
+// +kubebuilder:validation:XValidation:rule="self.shards > 1024 || self.replicasPerShard > 8 || self.shards * (1 + self.replicasPerShard) <= 3072",fieldPath=".replicasPerShard",message="makes more than 3072 members, which is all that status can hold: use fewer shards or replicas"
 type RedisClusterSpec struct {
 	ServerSpec  `json:",inline"`
 	ClusterSpec `json:",inline"`

@@ -62,6 +62,7 @@ func newRedisAgent(args []string) (*redisagent.Agent, error) {
 	flags := flag.NewFlagSet("redis", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	hostname := flags.String("hostname", "", "the pod's DNS name")
+	shard := flags.String("shard", "", "the member's shard")
 	ephemeral := flags.Bool("ephemeral", false, "the member has no volume")
 	if err := flags.Parse(args); err != nil || flags.NArg() > 0 {
 		return nil, errors.Join(err, errUsage)
@@ -74,6 +75,6 @@ func newRedisAgent(args []string) (*redisagent.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Hostname, a.Ephemeral = *hostname, *ephemeral
+	a.Hostname, a.Shard, a.Ephemeral = *hostname, *shard, *ephemeral
 	return a, nil
 }

@@ -83,11 +83,20 @@ func (p *pass) setJudgement(kind string, good, bad plan.Reason, objection string
 	}
 }
 
+// setUnknown keeps a condition from vouching for what could not be observed.
+func (p *pass) setUnknown(kind string, cause *plan.Wait) {
+	p.putCondition(kind, metav1.ConditionUnknown, cause.Reason, cause.Message)
+}
+
 func (p *pass) setCondition(kind string, holds bool, reason plan.Reason, message string) {
 	status := metav1.ConditionFalse
 	if holds {
 		status = metav1.ConditionTrue
 	}
+	p.putCondition(kind, status, reason, message)
+}
+
+func (p *pass) putCondition(kind string, status metav1.ConditionStatus, reason plan.Reason, message string) {
 	meta.SetStatusCondition(&p.status().Conditions, metav1.Condition{
 		Type: kind, Status: status, Reason: string(reason), Message: shorten(message),
 		ObservedGeneration: p.scope.Cluster.GetGeneration(), LastTransitionTime: metav1.NewTime(p.now).Rfc3339Copy(),

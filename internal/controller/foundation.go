@@ -35,6 +35,9 @@ func (p *pass) layFoundation(ctx context.Context) error {
 	if p.inventory.Remnant != "" {
 		return remnantError(p.inventory.Remnant)
 	}
+	if err := p.ensureFinalizer(ctx); err != nil {
+		return err
+	}
 	if p.now.Sub(p.session.lasting.readAt) > secretsMaxAge {
 		if err := p.ensureSecrets(ctx); err != nil {
 			return err
@@ -46,7 +49,7 @@ func (p *pass) layFoundation(ctx context.Context) error {
 			return err
 		}
 	}
-	return p.ensureOwners(ctx)
+	return p.adoptOrphans(ctx)
 }
 
 func remnantError(name string) error {
@@ -88,7 +91,7 @@ func (p *pass) ensureSecret(ctx context.Context, render func(password string) *c
 	case err != nil:
 		return nil, err
 	case found:
-		return secret, p.edit(ctx, secret, func() { p.scope.OwnIfDisposable(secret) })
+		return secret, nil
 	case len(p.inventory.Pods) > 0:
 		return nil, &plan.RefusedError{Reason: reasonSecretMissing, Message: fmt.Sprintf(
 			"Secret %s is gone, and the running servers still use its password: restore it", fresh.Name)}
@@ -136,22 +139,13 @@ func (p *pass) findOwn(ctx context.Context, reader client.Reader, kind string, w
 	}
 }
 
-// ensureOwners adopts orphaned pods, and has the claims follow spec.whenDeleted.
-func (p *pass) ensureOwners(ctx context.Context) error {
+// adoptOrphans takes back the pods that outlived an earlier resource of this name.
+func (p *pass) adoptOrphans(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(p.inventory.Pods)) {
 		if pod := p.inventory.Pods[name]; len(pod.OwnerReferences) == 0 {
 			if err := p.edit(ctx, pod, func() { p.scope.Own(pod) }); client.IgnoreNotFound(err) != nil {
 				return fmt.Errorf("adopting pod %s: %w", pod.Name, err)
 			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.inventory.Claims)) {
-		claim := p.inventory.Claims[name]
-		if p.scope.Owns(claim) == p.scope.Disposable() {
-			continue
-		}
-		if err := p.edit(ctx, claim, func() { p.scope.OwnIfDisposable(claim) }); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("applying spec.whenDeleted to claim %s: %w", claim.Name, err)
 		}
 	}
 	return nil

@@ -38,6 +38,9 @@ func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session,
 		return nil, err
 	}
 	p := &pass{Reconciler: r, session: s, now: r.Clock.Now(), scope: kube.Scope{Engine: r.Engine, Cluster: c}, stored: clone(c)}
+	if c.GetDeletionTimestamp() != nil {
+		return nil, p.finalize(ctx)
+	}
 	s.follow(c, p.now)
 	if p.inventory, err = p.scope.List(ctx, reader); err != nil {
 		return p, err

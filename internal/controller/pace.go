@@ -26,7 +26,11 @@ func (p *pass) nextPoll() time.Duration {
 	if len(p.verdict.Steps) > 0 && p.session.progressAt.Equal(p.now) {
 		return time.Nanosecond
 	}
-	return p.poll(p.currentWait())
+	wait := p.currentWait()
+	if wait != nil && wait.Kind == plan.Held && len(p.verdict.Upkeep) > 0 {
+		return shortestRetry
+	}
+	return p.poll(wait)
 }
 
 func (p *pass) poll(wait *plan.Wait) time.Duration {

@@ -48,14 +48,16 @@ func isOverQuota(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota")
 }
 
-// putBack uses the inputs on record. If those are rejected, the spec may have been mended since.
+// putBack uses the inputs on record. If those are rejected, the spec may have been mended since,
+// but a new image is for the planner to let in.
 func (p *pass) putBack(ctx context.Context, m *plan.Member) error {
 	if ended := p.inventory.Pods[m.Name]; ended != nil {
 		return p.deleteAsSeen(ctx, ended)
 	}
 	recorded, wanted := p.recordedTemplate(m), p.wantedTemplate(m.Group)
 	err := p.createMember(ctx, m, recorded)
-	if (isRefusal(err) || isOverQuota(err)) && recorded.Name() != wanted.Name() && p.Engine.Validate(p.scope.Cluster) == nil {
+	held := p.scope.Cluster.CommonSpec().Paused || p.Engine.Validate(p.scope.Cluster) != nil
+	if wanted.Image = recorded.Image; (isRefusal(err) || isOverQuota(err)) && recorded.Name() != wanted.Name() && !held {
 		return p.createMember(ctx, m, wanted)
 	}
 	return err

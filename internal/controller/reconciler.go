@@ -82,7 +82,7 @@ func (r *Reconciler) get(ctx context.Context, key client.ObjectKey, s *session, 
 	}
 	c := r.Engine.New()
 	err := reader.Get(ctx, key, c)
-	if apierrors.IsNotFound(err) || (err == nil && c.GetDeletionTimestamp() != nil) {
+	if apierrors.IsNotFound(err) {
 		return nil, errDeleted
 	}
 	return c, err
@@ -99,5 +99,8 @@ func (p *pass) fail(ctx context.Context, err error) (time.Duration, error) {
 	}
 	p.session.failure, p.session.settled = wait, false
 	p.setConditions(wait)
+	if p.model == nil {
+		p.setUnknown(v1alpha1.ConditionAvailable, wait)
+	}
 	return max(p.poll(wait), shortestRetry), p.writeStatus(ctx)
 }

@@ -61,6 +61,7 @@ type Driver interface {
 type Site struct {
 	// Hostname is the pod's DNS name.
 	Hostname  string
+	Group     string
 	HasVolume bool
 	// Trial is true for a scratch pod, which reports on the image and exits.
 	Trial bool

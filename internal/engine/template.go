@@ -50,7 +50,8 @@ func (t Template) JSON() string {
 }
 
 // digest hashes the template's values in order of their paths. It leaves out empty objects and
-// the order of fields, which a newer Kubernetes library may write differently.
+// the order of fields, which a newer Kubernetes library may write differently. An empty selector
+// counts, since it selects all.
 func digest(t Template) string {
 	sum := sha256.Sum256([]byte(strings.Join(leaves("", json.RawMessage(t.JSON())), "\n")))
 	return hex.EncodeToString(sum[:6])
@@ -63,6 +64,8 @@ func leaves(path string, value json.RawMessage) []string {
 		items  []json.RawMessage
 	)
 	switch {
+	case string(value) == "{}" && strings.HasSuffix(path, `Selector"`):
+		found = []string{path}
 	case json.Unmarshal(value, &fields) == nil:
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			found = append(found, leaves(path+"."+strconv.Quote(name), fields[name])...)

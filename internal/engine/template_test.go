@@ -36,14 +36,23 @@ func TestNamesAreTheSameInEveryRelease(t *testing.T) {
 func TestOnlyWhatNeedsANewPodChangesTheRevision(t *testing.T) {
 	base := template(t, `{"image": "a", "resources": {"limits": {"memory": "1Gi"}}}`)
 	for document, same := range map[string]bool{
-		`{"image": "a", "resources": {"limits": {"memory": "1024Mi"}, "requests": {}}, "podTemplate": {}}`:           true,
-		`{"image": "a", "resources": {"limits": {"memory": "1Gi"}}, "settings": {"hz": "5"}}`:                        true,
-		`{"image": "b", "resources": {"limits": {"memory": "1Gi"}}}`:                                                 false,
-		`{"image": "a", "resources": {"requests": {"memory": "1Gi"}}}`:                                               false,
-		`{"image": "a", "resources": {"limits": {"memory": "1Gi"}}, "podTemplate": {"spec": {"tolerations": [{}]}}}`: false,
+		`{"image": "a", "resources": {"limits": {"memory": "1024Mi"}, "requests": {}}, "podTemplate": {}}`:                       true,
+		`{"image": "a", "resources": {"limits": {"memory": "1Gi"}}, "settings": {"hz": "5"}}`:                                    true,
+		`{"image": "a", "resources": {"limits": {"memory": "1Gi"}}, "podTemplate": {"spec": {"affinity": {"podAffinity": {}}}}}`: true,
+		`{"image": "b", "resources": {"limits": {"memory": "1Gi"}}}`:                                                             false,
+		`{"image": "a", "resources": {"requests": {"memory": "1Gi"}}}`:                                                           false,
+		`{"image": "a", "resources": {"limits": {"memory": "1Gi"}}, "podTemplate": {"spec": {"tolerations": [{}]}}}`:             false,
 	} {
 		if got := template(t, document).Revision() == base.Revision(); got != same {
 			t.Errorf("%s: same revision is %v, want %v", document, got, same)
 		}
+	}
+}
+
+func TestAnEmptySelectorCounts(t *testing.T) {
+	without := template(t, `{"podTemplate": {"spec": {"topologySpreadConstraints": [{"maxSkew": 1}]}}}`)
+	with := template(t, `{"podTemplate": {"spec": {"topologySpreadConstraints": [{"maxSkew": 1, "labelSelector": {}}]}}}`)
+	if with.Revision() == without.Revision() {
+		t.Error("selecting every pod has the revision of selecting none")
 	}
 }

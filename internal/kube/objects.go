@@ -21,7 +21,6 @@ func (s Scope) Claim(m *plan.Member, storage *v1alpha1.Storage) *corev1.Persiste
 	if storage.StorageClassName != "" {
 		claim.Spec.StorageClassName = &storage.StorageClassName
 	}
-	s.OwnIfDisposable(claim)
 	return claim
 }
 
@@ -57,6 +56,5 @@ func (s Scope) secret(name string, values map[string]string) *corev1.Secret {
 	for key, value := range values {
 		secret.Data[key] = []byte(value)
 	}
-	s.OwnIfDisposable(secret)
 	return secret
 }

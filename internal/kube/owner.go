@@ -9,28 +9,16 @@ import (
 )
 
 // Own makes the object go with the resource.
-func (s Scope) Own(object metav1.Object) { s.setOwned(object, true) }
-
-// OwnIfDisposable makes an object that holds data or keys go with the resource only if the spec says so.
-func (s Scope) OwnIfDisposable(object metav1.Object) { s.setOwned(object, s.Disposable()) }
-
-// Disposable tells that the data is to go with the resource.
-func (s Scope) Disposable() bool { return s.Cluster.CommonSpec().WhenDeleted == v1alpha1.Delete }
-
-// Owns tells that the object will go with the resource.
-func (s Scope) Owns(object metav1.Object) bool {
-	return slices.ContainsFunc(object.GetOwnerReferences(), s.isSelf)
+func (s Scope) Own(object metav1.Object) {
+	if !s.Owns(object) {
+		owner := metav1.NewControllerRef(s.Cluster, v1alpha1.GroupVersion.WithKind(s.Engine.Kind()))
+		object.SetOwnerReferences(append(object.GetOwnerReferences(), *owner))
+	}
 }
 
-func (s Scope) setOwned(object metav1.Object, owned bool) {
-	owners := object.GetOwnerReferences()
-	switch has := s.Owns(object); {
-	case owned && !has:
-		owner := metav1.NewControllerRef(s.Cluster, v1alpha1.GroupVersion.WithKind(s.Engine.Kind()))
-		object.SetOwnerReferences(append(owners, *owner))
-	case has && !owned:
-		object.SetOwnerReferences(slices.DeleteFunc(slices.Clone(owners), s.isSelf))
-	}
+// Owns tells that the object goes with the resource.
+func (s Scope) Owns(object metav1.Object) bool {
+	return slices.ContainsFunc(object.GetOwnerReferences(), s.isSelf)
 }
 
 func (s Scope) isSelf(owner metav1.OwnerReference) bool { return owner.UID == s.Cluster.GetUID() }

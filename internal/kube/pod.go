@@ -32,7 +32,7 @@ const (
 // Pod renders a member's pod.
 func (s Scope) Pod(m *plan.Member, t engine.Template, hasClaim bool, agentImage string) (*corev1.Pod, error) {
 	name := s.ObjectName(m)
-	server := s.Engine.Container(engine.Site{Hostname: name + s.memberDomain(), HasVolume: hasClaim})
+	server := s.Engine.Container(engine.Site{Hostname: name + s.memberDomain(), Group: m.Group, HasVolume: hasClaim})
 	server.ReadinessProbe = &corev1.Probe{
 		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: agent.ReadyPath, Port: intstr.FromInt32(agent.Port)}},
 		PeriodSeconds: 1, TimeoutSeconds: 2, FailureThreshold: 3,
@@ -62,7 +62,11 @@ func (s Scope) TrialPod(t engine.Template, agentImage string) (*corev1.Pod, erro
 	if err != nil {
 		return nil, err
 	}
-	pod.Spec.RestartPolicy = corev1.RestartPolicyNever
+	pod.Spec.RestartPolicy, pod.Spec.TopologySpreadConstraints = corev1.RestartPolicyNever, nil
+	if pod.Spec.Affinity != nil {
+		// A rule of one pod a node would leave it no node.
+		pod.Spec.Affinity.PodAntiAffinity = nil
+	}
 	pod.Spec.Containers = slices.DeleteFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name != s.Engine.Name() })
 	pod.Spec.Containers[0].Resources = trialResources(t.Resources)
 	for i, c := range pod.Spec.InitContainers {

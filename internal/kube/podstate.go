@@ -17,6 +17,9 @@ import (
 // The scheduler often sees a new pod before its claim.
 const schedulingGrace = 5 * time.Second
 
+// signalExits is the status above which a process was ended by a signal.
+const signalExits = 128
+
 // maxProblem bounds what is quoted from a kubelet or a server, in runes.
 const maxProblem = 500
 
@@ -88,6 +91,8 @@ func (s Scope) readTrial(pod *corev1.Pod, now time.Time) *plan.Trial {
 	case exit != nil && exit.ExitCode == 0:
 		trial.Report = exit.Message
 	case pod.DeletionTimestamp != nil:
+	case pod.Status.Reason != "" || (exit != nil && exit.ExitCode > signalExits && exit.Reason != "OOMKilled"):
+		trial.Template = "" // it was evicted or killed, which says nothing of the inputs
 	case exit != nil:
 		trial.Failed, trial.Problem = true, oneLine(exit.Reason+": "+exit.Message)
 	default:

@@ -20,6 +20,8 @@ type Engine interface {
 type Planner interface {
 	// Procedure lists the phases of the work, most urgent first.
 	Procedure(l *Lifecycle) []Phase
+	// Rejoin is the phase that brings a member with a new pod back in. It runs during a pause too.
+	Rejoin() Decision
 	// Upkeep returns the steps that may run beside any others.
 	Upkeep() []Step
 	// Rules says what the cluster can afford to lose.

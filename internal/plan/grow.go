@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"theseus.dev/theseus/api/v1alpha1"
 )
 
 // Grow adds the members that groups lack, one of every group at a time.
 func (l *Lifecycle) Grow() Decision {
 	var steps []Step
-	core, load := maps.Clone(l.core), countByZone(l.wanted())
+	core, load, held := maps.Clone(l.core), countByZone(l.wanted()), l.heldTemplate()
 	for {
 		var short []Group
 		var seats []Seat
@@ -32,10 +34,25 @@ func (l *Lifecycle) Grow() Decision {
 		for i, pick := range Even(load, seats) {
 			g := short[i]
 			m := l.newMember(len(steps), g, seats[i].Options[pick])
+			m.Template = cmp.Or(held, m.Template)
 			core[g.Name] = append(slices.Clip(core[g.Name]), m)
 			steps = append(steps, Add{Member: m, Reason: "for " + g.Title})
 		}
 	}
+}
+
+// heldTemplate names the inputs of a leader whose new image the spec holds back, if there is one.
+// Growing on the new image would give it data, and might leave no way back.
+func (l *Lifecycle) heldTemplate() string {
+	if l.spec.Updates.Canary == nil && l.spec.Updates.Batch != v1alpha1.BatchNone {
+		return ""
+	}
+	for _, m := range l.wanted() {
+		if l.planner.Leads(m) && m.Pod != nil && m.Pod.Image != l.groups[m.Group].Image {
+			return m.Template
+		}
+	}
+	return ""
 }
 
 // newMember makes the nth member of a wave.

@@ -10,13 +10,15 @@ import (
 func Next(c *Cluster, e Engine) Verdict {
 	l := newLifecycle(c, e)
 	d := First(l.planner.Procedure(l)...)
-	d.Upkeep = append(d.Upkeep, l.planner.Upkeep()...)
-	if len(d.Upkeep) > 0 && len(d.Steps) == 0 && d.Wait == nil {
+	upkeep := l.planner.Upkeep()
+	if len(upkeep) > 0 && len(d.Steps) == 0 && d.Wait == nil {
 		d.Wait = Await("the members are catching up on each other").Wait
 	}
 	if l.spec.Paused && !d.Idle() {
 		d = WaitFor(Held, ReasonPaused, "spec.paused is set")
+		d.Steps = l.planner.Rejoin().Steps
 	}
+	d.Upkeep = append(d.Upkeep, upkeep...)
 	v := l.gate(d)
 	v.Steps = append(l.putBack(v.Steps), v.Steps...)
 	return v

@@ -51,14 +51,15 @@ func (p *predictor) apply(steps []Step) {
 }
 
 // startPod gives the member a running pod. Of other inputs than the wanted ones, it knows only
-// what the member's last pod showed.
+// what some pod shows.
 func (p *predictor) startPod(m *Member) {
 	target := p.groups[m.Group].Target
 	pod := Pod{Image: target.Image, Revision: target.Revision, Settings: target.Settings}
 	if m.Template != target.Template && m.Template != "" {
 		pod.Revision = ""
-		if m.Pod != nil {
-			pod = *m.Pod
+		if i := slices.IndexFunc(p.cluster.Members, func(like *Member) bool { return like.Template == m.Template && like.In(Running, Starting) }); i >= 0 {
+			like := p.cluster.Members[i].Pod
+			pod = Pod{Image: like.Image, Revision: like.Revision, Settings: like.Settings}
 		}
 	}
 	pod.UID, pod.Phase, pod.Ready = "next:"+cmp.Or(m.podUID(), m.Name), Running, true
@@ -66,7 +67,7 @@ func (p *predictor) startPod(m *Member) {
 		pod.Node = m.Pod.Node
 	}
 	m.Pod = &pod
-	if m.Claim == nil && target.Volume != nil && pod.Revision == target.Revision {
+	if m.Claim == nil && target.Volume != nil && m.Pod.Revision != "" {
 		m.Claim = &Claim{Volume: *target.Volume}
 	}
 }

@@ -47,7 +47,7 @@ func (l *Lifecycle) Update() Decision {
 
 func (l *Lifecycle) hold(reason Reason, cause string, pending []*Member) Decision {
 	message := fmt.Sprintf("%s: %s left to update (%s)", cause, Count(len(pending), "member"), l.changes[pending[0].Name].reason)
-	return WaitFor(Held, reason, message)
+	return First(l.AwaitHealth, func() Decision { return WaitFor(Held, reason, message) })
 }
 
 // awaitLastWave stops a bad update at its first wave. It does not wait for a member that is
@@ -138,11 +138,17 @@ func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
 }
 
 // awaitStandIns does not wait on behalf of an original that is down and needs only a restart:
-// its stand-in may have nothing to copy from until then.
+// its stand-in may have nothing to copy from until then. Nor does it wait for cover that cannot
+// start, if the user allows downtime.
 func (l *Lifecycle) awaitStandIns(batch []*Member) Decision {
 	var standIns []*Member
 	for _, m := range batch {
-		if standIn := l.standIns[m.Name]; standIn != nil && (l.Up(m) || l.replaces(m)) {
+		standIn := l.standIns[m.Name]
+		if standIn == nil {
+			continue
+		}
+		dispensable := !l.Up(m) || (l.spec.Updates.AllowDowntime && l.severity(standIn) == stuck)
+		if l.replaces(m) || !dispensable {
 			standIns = append(standIns, standIn)
 		}
 	}

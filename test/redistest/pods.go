@@ -35,6 +35,7 @@ func (c *Cluster) NewPod(m *plan.Member) {
 	target, old := c.Spec.Target, c.Nodes[m.Name]
 	c.deletePod(m)
 	n := c.newNode(m.Name, target)
+	n.Shard = m.Group
 	if m.Claim != nil {
 		n.DataDir = old.DataDir
 	} else if target.Volume != nil {

@@ -3711,6 +3711,11 @@ spec:
             - image
             type: object
             x-kubernetes-validations:
+            - fieldPath: .replicasPerShard
+              message: 'makes more than 3072 members, which is all that status can
+                hold: use fewer shards or replicas'
+              rule: self.shards > 1024 || self.replicasPerShard > 8 || self.shards
+                * (1 + self.replicasPerShard) <= 3072
             - fieldPath: .storage
               message: 'cannot be removed, since the volumes hold the data: keep it,
                 or make a new cluster without it'

@@ -17,7 +17,7 @@ metadata:
 rules:
   - apiGroups: [theseus.dev]
     resources: [redisclusters]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch] # for a finalizer
   - apiGroups: [theseus.dev]
     resources: [redisclusters/status]
     verbs: [update]

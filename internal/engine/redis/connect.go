@@ -7,6 +7,7 @@ import (
 	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/redis/driver"
+	"theseus.dev/theseus/internal/engine/redis/wire"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -30,7 +31,7 @@ func (n connection) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *pl
 	for _, m := range cluster.Members {
 		if m.In(plan.Starting, plan.Running, plan.Stuck) && m.Pod.IP != "" {
 			targets = append(targets, driver.Target{
-				Member: m.Name, Hostname: n.access.Hostname(m), IP: m.Pod.IP, Port: clientPort, AgentPort: agent.Port,
+				Member: m.Name, Hostname: n.access.Hostname(m), IP: m.Pod.IP, Port: wire.Port, AgentPort: agent.Port,
 			})
 		}
 	}

@@ -12,13 +12,10 @@ import (
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/redis/wire"
 )
 
-const (
-	name       = "redis"
-	clientPort = 6379
-	busPort    = clientPort + 10000
-)
+const name = "redis"
 
 // Engine implements engine.Engine.
 type Engine struct{}
@@ -40,22 +37,22 @@ func (Engine) Container(site engine.Site) corev1.Container {
 	if site.Trial {
 		return corev1.Container{Command: []string{agent.Binary, name, "try"}}
 	}
-	command := []string{agent.Binary, name, "serve", "--hostname=" + site.Hostname}
+	command := []string{agent.Binary, name, "serve", "--hostname=" + site.Hostname, "--shard=" + site.Group}
 	if !site.HasVolume {
 		command = append(command, "--ephemeral")
 	}
 	return corev1.Container{Command: command, Ports: []corev1.ContainerPort{
-		{Name: "redis", ContainerPort: clientPort},
-		{Name: "bus", ContainerPort: busPort},
+		{Name: "redis", ContainerPort: wire.Port},
+		{Name: "bus", ContainerPort: wire.Port + wire.BusOffset},
 		{Name: "agent", ContainerPort: agent.Port},
 	}}
 }
 
 // ClientSecret implements engine.Engine.
 func (Engine) ClientSecret(host, password string) map[string]string {
-	port := strconv.Itoa(clientPort)
-	uri := url.URL{Scheme: "redis", User: url.UserPassword("default", password), Host: net.JoinHostPort(host, port)}
-	return map[string]string{"host": host, "port": port, "username": "default", "password": password, "uri": uri.String()}
+	port := strconv.Itoa(wire.Port)
+	uri := url.URL{Scheme: "redis", User: url.UserPassword(wire.ClientUser, password), Host: net.JoinHostPort(host, port)}
+	return map[string]string{"host": host, "port": port, "username": wire.ClientUser, "password": password, "uri": uri.String()}
 }
 
 func redisOf(c v1alpha1.Cluster) *v1alpha1.RedisCluster {

@@ -22,6 +22,7 @@ type Agent struct {
 	agent.Pod
 	// Hostname is the pod's DNS name.
 	Hostname string
+	Shard    string
 	// Ephemeral is true for a member without a volume.
 	Ephemeral bool
 	// Command starts the server once the path of its configuration is added.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,7 +36,7 @@ func (a *Agent) owned() map[string]string {
 		"cluster-announce-ip":             a.IP,
 		"cluster-announce-hostname":       a.Hostname,
 		"cluster-allow-replica-migration": "no",
-		"masteruser":                      wire.ControlUser,
+		"masteruser":                      a.replicationUser(),
 		"masterauth":                      a.ControlPassword,
 	}
 	if a.Ephemeral {
@@ -45,6 +46,18 @@ func (a *Agent) owned() map[string]string {
 		owned["bind"], owned["bind-source-addr"] = a.Bind, a.Bind
 	}
 	return owned
+}
+
+// shardUser exists only on the members of one shard.
+func (a *Agent) shardUser() string { return wire.ControlUser + "-shard-" + a.Shard }
+
+// replicationUser keeps a replica from copying another shard's server that has got the address of
+// its primary. Valkey cannot have that, since it logs in as this user to move slots too.
+func (a *Agent) replicationUser() string {
+	if slices.ContainsFunc(a.Command, func(word string) bool { return filepath.Base(word) == "valkey-server" }) {
+		return wire.ControlUser
+	}
+	return a.shardUser()
 }
 
 // config puts what is owned last, where it also wins over another name for the same setting.
@@ -57,7 +70,8 @@ func (a *Agent) config() (string, error) {
 		}
 		settings[key] = value
 	}
-	users := userLine(wire.ClientUser, a.ClientPassword) + userLine(wire.ControlUser, a.ControlPassword)
+	users := userLine(wire.ClientUser, a.ClientPassword) + userLine(wire.ControlUser, a.ControlPassword) +
+		userLine(a.shardUser(), a.ControlPassword)
 	return render(settings) + render(owned) + users, nil
 }
 

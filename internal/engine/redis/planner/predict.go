@@ -3,6 +3,7 @@ package planner
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	"theseus.dev/theseus/internal/plan"
 )
@@ -17,7 +18,11 @@ func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
 	}
 	software := e.expected(c)
 	for _, m := range started(steps) {
-		e.boot(m, before[m.Name], software)
+		if m.Pod.Image == e.spec.Target.Image {
+			e.boot(m, before[m.Name], software)
+		} else {
+			e.boot(m, before[m.Name], Guess(m.Pod.Image, ""))
+		}
 	}
 	for _, step := range steps {
 		switch s := step.(type) {
@@ -49,18 +54,19 @@ func started(steps []plan.Step) []*plan.Member {
 }
 
 // boot predicts the server of a new pod. What a volume holds that no peer knows stays unknown.
-func (e *Engine) boot(m *plan.Member, before *Server, wanted Software) {
+func (e *Engine) boot(m *plan.Member, before *Server, software Software) {
 	known := slices.IndexFunc(e.servers.Absent, func(n Node) bool { return n.Member == m.Name })
 	var s *Server
 	switch {
 	case m.Claim != nil && before != nil:
 		s = before
-	case m.Claim != nil && known >= 0:
+	case m.Claim != nil && m.Claim.Bound && known >= 0:
 		node := e.servers.Absent[known]
 		s = &Server{ID: node.ID, Follows: node.Follows, Slots: node.Slots}
 		e.servers.Absent = slices.Delete(e.servers.Absent, known, known+1)
 	case m.Claim == nil || !m.Claim.Bound:
-		s = &Server{ID: m.Pod.UID}
+		// The count keeps it from the ID that an earlier prediction gave a pod that is now missing.
+		s = &Server{ID: m.Pod.UID + strconv.Itoa(len(e.servers.Absent))}
 	default:
 		if e.servers.Silent == nil {
 			e.servers.Silent = map[string]string{}
@@ -68,9 +74,7 @@ func (e *Engine) boot(m *plan.Member, before *Server, wanted Software) {
 		e.servers.Silent[m.Name] = "what its volume holds is known once it runs"
 		return
 	}
-	if m.Pod.Image == e.spec.Target.Image {
-		s.Software = wanted
-	}
+	s.Software = software
 	e.servers.Answered[m.Name] = s
 }
 

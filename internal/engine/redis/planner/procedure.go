@@ -41,3 +41,6 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		l.AwaitService,
 	}
 }
+
+// Rejoin implements plan.Planner. Without it a pause would wear away the copies, pod by pod.
+func (p *planner) Rejoin() plan.Decision { return plan.First(p.refuseSplit, p.promote, p.replicate) }

@@ -44,15 +44,20 @@ func (p *planner) awaitOwners() plan.Decision {
 		return plan.Decision{}
 	}
 	return plan.Block(plan.ReasonDataLost, fmt.Sprintf(
-		"every member answers and none has %s: restore the lost volumes, or delete the cluster and its claims to start afresh",
+		"every member answers and none has %s: bring back a volume that had them, or start afresh by deleting the cluster and any claims",
 		plan.Count(missing, "slot")))
 }
 
 func (t *topology) isLoading(m *plan.Member) bool { return t.answers(m) && t.server(m).Loading }
 
-// heirsOf lists the replicas with data of a primary that had slots and will never return.
+// isLostOwner tells that the node had slots that nobody has taken over, and will never return.
+func (t *topology) isLostOwner(node Node) bool {
+	return len(node.Slots.Minus(t.owned)) > 0 && t.goneForGood(node)
+}
+
+// heirsOf lists the replicas with data of a lost owner.
 func (t *topology) heirsOf(node Node) []*plan.Member {
-	if len(node.Slots.Minus(t.owned)) == 0 || !t.goneForGood(node) {
+	if !t.isLostOwner(node) {
 		return nil
 	}
 	return plan.Filter(t.followersOf(node), func(m *plan.Member) bool { return t.server(m).Offset > 0 || t.mayHoldKeys(m) })
@@ -82,11 +87,13 @@ func (p *planner) promote() plan.Decision {
 	return plan.Decision{}
 }
 
-// MayStart implements plan.Planner. An empty server that got the address of a lost primary
-// would be copied by its replicas, so it waits until one of them has taken over.
+// MayStart implements plan.Planner. An empty server that got the address of its shard's lost
+// primary would be copied by the replicas, so it waits while any of them may have the data.
 func (p *planner) MayStart(m *plan.Member) bool {
-	return !slices.ContainsFunc(p.servers.Absent, func(node Node) bool {
-		return node.Member == m.Name && len(p.heirsOf(node)) > 0
+	unsure := slices.ContainsFunc(p.siblings(m), func(other *plan.Member) bool { return !p.answers(other) && other.In(plan.Running) })
+	return m.Claim != nil || !slices.ContainsFunc(p.servers.Absent, func(node Node) bool {
+		lost := p.members[node.Member]
+		return lost != nil && lost.Group == m.Group && p.isLostOwner(node) && (unsure || len(p.heirsOf(node)) > 0)
 	})
 }
 
