@@ -85,9 +85,14 @@ func (c *cluster) stage(title string, do func()) {
 
 // matches lets the steps of a wave start in any order, but none before all of the wave before.
 func (p preview) matches(ran []step) bool {
+	normal := sorted
+	// Without zones the primaries are spread by node, and no preview knows a new pod's node.
+	if added := p.waves("add"); len(added) > 0 && added[0][0].Zone == "" {
+		normal = anonymous
+	}
 	for _, wave := range p.Waves {
 		n := len(wave.Steps)
-		if len(ran) < n || !slices.Equal(sorted(ran[:n]), sorted(wave.Steps)) {
+		if len(ran) < n || !slices.Equal(normal(ran[:n]), normal(wave.Steps)) {
 			return false
 		}
 		ran = ran[n:]
@@ -97,6 +102,14 @@ func (p preview) matches(ran []step) bool {
 
 func sorted(steps []step) []step {
 	return slices.SortedFunc(slices.Values(steps), func(a, b step) int { return strings.Compare(a.String(), b.String()) })
+}
+
+func anonymous(steps []step) []step {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].Member, steps[i].Peer = "", ""
+	}
+	return sorted(steps)
 }
 
 func (p preview) String() string {
