@@ -1,6 +1,7 @@
 package redistest_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -35,9 +36,8 @@ func TestAReplicaDoesNotCopyAnotherShardsServerOnItsPrimarysAddress(t *testing.T
 		stranger.Shard, stranger.Port, stranger.AgentPort = "1", old.Port, old.AgentPort
 		stranger.Start()
 		redistest.Eventually(t, func() error {
-			log := replica.Output()
-			if !strings.Contains(log, "WRONGPASS") && keys() == "keys=1000" && !strings.Contains(log, "Cluster state changed: fail") {
-				return fmt.Errorf("the replica has not tried the address yet")
+			if !strings.Contains(replica.Output(), "WRONGPASS") && keys() == "keys=1000" {
+				return errors.New("the replica has not tried the address yet")
 			}
 			return nil
 		})

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -36,7 +35,7 @@ func (a *Agent) owned() map[string]string {
 		"cluster-announce-ip":             a.IP,
 		"cluster-announce-hostname":       a.Hostname,
 		"cluster-allow-replica-migration": "no",
-		"masteruser":                      a.replicationUser(),
+		"masteruser":                      a.shardUser(),
 		"masterauth":                      a.ControlPassword,
 	}
 	if a.Ephemeral {
@@ -48,17 +47,9 @@ func (a *Agent) owned() map[string]string {
 	return owned
 }
 
-// shardUser exists only on the members of one shard.
+// shardUser may replicate only from the members of one shard. So a replica cannot copy another
+// shard's server that has got the address of its primary.
 func (a *Agent) shardUser() string { return wire.ControlUser + "-shard-" + a.Shard }
-
-// replicationUser keeps a replica from copying another shard's server that has got the address of
-// its primary. Valkey cannot have that, since it logs in as this user to move slots too.
-func (a *Agent) replicationUser() string {
-	if slices.ContainsFunc(a.Command, func(word string) bool { return filepath.Base(word) == "valkey-server" }) {
-		return wire.ControlUser
-	}
-	return a.shardUser()
-}
 
 // config puts what is owned last, where it also wins over another name for the same setting.
 func (a *Agent) config() (string, error) {

@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"sync"
 	"time"
@@ -21,6 +23,7 @@ const (
 type atomicMove struct {
 	transfer
 	protocol planner.Migration
+	password string
 	reported *reportedJobs
 }
 
@@ -56,10 +59,29 @@ func (m atomicMove) run(ctx context.Context, step planner.MoveSlots) error {
 	if err != nil || count == 0 {
 		return err
 	}
+	if err := m.admitSource(ctx); err != nil {
+		return err
+	}
 	if err := m.runner().Do(ctx, m.command(slots.Lowest(count))...).Err(); err != nil {
 		return err
 	}
 	return m.watch(ctx)
+}
+
+// admitSource lets a Valkey source log in to the target, which it does as its shard's replication
+// user. That user may do all there but replicate, and is gone when the target restarts.
+func (m atomicMove) admitSource(ctx context.Context) error {
+	if m.protocol != planner.AtomicExport {
+		return nil
+	}
+	const key = "masteruser"
+	source, sourceErr := m.from.Do(ctx, "CONFIG", "GET", key).Fields()
+	target, targetErr := m.to.Do(ctx, "CONFIG", "GET", key).Fields()
+	if err := cmp.Or(sourceErr, targetErr); err != nil || source[key] == target[key] {
+		return err
+	}
+	hash := fmt.Sprintf("#%x", sha256.Sum256([]byte(m.password)))
+	return m.to.Do(ctx, "ACL", "SETUSER", source[key], "on", hash, "~*", "&*", "+@all", "-psync", "-sync").Err()
 }
 
 // runner is the end that is told to start the job.

@@ -91,10 +91,22 @@ func (m classicMove) resume(ctx context.Context, slots planner.Slots) error {
 		return err
 	}
 	arrived, pending := slots.Common(m.to.self.slots), slots.Minus(m.to.self.slots)
+	if err := m.nameSource(ctx, pending.Common(m.from.self.slots)); err != nil {
+		return err
+	}
 	if err := m.open(ctx, pending, pending.Common(m.from.self.slots)); err != nil {
 		return err
 	}
 	return errors.Join(m.release(ctx, arrived, patiently(nodeTimeout)), m.finish(ctx, pending, patiently(nodeTimeout)))
+}
+
+// nameSource tells the target of a source that has failed over. Redis ignores gossip about slots
+// that it imports, so it would take their owner for failed and refuse every key.
+func (m classicMove) nameSource(ctx context.Context, slots planner.Slots) error {
+	if known := m.to.nodes[m.from.self.id]; known != nil {
+		slots = slots.Minus(known.slots)
+	}
+	return m.to.setSlots(ctx, numbers(slots), "NODE", m.from.self.id)
 }
 
 // open marks the target first, since the source's mark sends clients there.

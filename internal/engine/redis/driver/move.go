@@ -35,7 +35,7 @@ func (d *Driver) move(ctx context.Context, step planner.MoveSlots) error {
 	}
 	t := transfer{from, to, &d.throttle}
 	if step.Protocol != planner.Classic {
-		return atomicMove{t, step.Protocol, &d.failures}.run(ctx, step)
+		return atomicMove{t, step.Protocol, d.options.ControlPassword, &d.failures}.run(ctx, step)
 	}
 	return d.moveClassic(ctx, t, step)
 }

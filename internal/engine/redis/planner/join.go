@@ -60,12 +60,23 @@ func (p *planner) Upkeep() []plan.Step {
 			steps = append(steps, Meet{Member: m, Peers: behind})
 		}
 	}
+	if p.mayHaveOpenSlots() {
+		return steps
+	}
 	for _, node := range p.servers.Absent {
 		if len(node.Slots) == 0 && p.goneForGood(node) && len(p.followersOf(node)) == 0 {
 			steps = append(steps, Forget{ID: node.ID})
 		}
 	}
 	return steps
+}
+
+// mayHaveOpenSlots holds Forget back. A server drops the marks that name a forgotten node, and
+// they may be all that shows where half of a slot's keys are.
+func (t *topology) mayHaveOpenSlots() bool {
+	return t.moving || slices.ContainsFunc(t.servers.Absent, func(n Node) bool {
+		return n.Follows == "" && t.members[n.Member] != nil && !t.goneForGood(n)
+	})
 }
 
 // goneForGood tells that no member can come back as this node.

@@ -50,9 +50,20 @@ func (p *planner) awaitOwners() plan.Decision {
 
 func (t *topology) isLoading(m *plan.Member) bool { return t.answers(m) && t.server(m).Loading }
 
-// isLostOwner tells that the node had slots that nobody has taken over, and will never return.
+// isLostOwner tells that the node had data that nobody has taken over, and will never return.
 func (t *topology) isLostOwner(node Node) bool {
-	return len(node.Slots.Minus(t.owned)) > 0 && t.goneForGood(node)
+	return (len(node.Slots.Minus(t.owned)) > 0 || t.wasReceivingFirstKeys(node)) && t.goneForGood(node)
+}
+
+// wasReceivingFirstKeys tells that the node had keys but no slot yet, so the servers elect no successor.
+func (t *topology) wasReceivingFirstKeys(node Node) bool {
+	lost := t.members[node.Member]
+	if len(node.Slots) > 0 || lost == nil || slices.ContainsFunc(t.shardOf[lost.Group].members, t.holdsOriginals) {
+		return false
+	}
+	return slices.ContainsFunc(t.owners, func(source *plan.Member) bool {
+		return slices.ContainsFunc(t.server(source).Moves, func(move Move) bool { return move.To == node.ID && !move.Atomic })
+	})
 }
 
 // heirsOf lists the replicas with data of a lost owner.
@@ -67,7 +78,7 @@ func (t *topology) heirsOf(node Node) []*plan.Member {
 // The servers would elect one too, but later, and only while most primaries are up.
 func (p *planner) promote() plan.Decision {
 	lost := slices.DeleteFunc(slices.Clone(p.servers.Absent), func(n Node) bool { return len(n.Slots.Minus(p.owned)) == 0 })
-	for _, node := range lost {
+	for _, node := range p.servers.Absent {
 		heirs := p.heirsOf(node)
 		// A takeover claims all that the heir believes its primary had, and would win it.
 		if len(heirs) == 0 || len(node.Slots.Common(p.owned)) > 0 {
@@ -80,8 +91,11 @@ func (p *planner) promote() plan.Decision {
 		undecided := slices.ContainsFunc(p.shardOf[best.Group].members, func(m *plan.Member) bool {
 			return p.isLoading(m) || (!p.answers(m) && !m.Blank())
 		})
-		if !undecided {
-			return plan.Do(Promote{Member: best, Unelected: len(lost) > safety.Minority(len(lost)+len(p.owners))})
+		switch slotless := len(node.Slots) == 0; {
+		case !undecided:
+			return plan.Do(Promote{Member: best, Unelected: slotless || len(lost) > safety.Minority(len(lost)+len(p.owners))})
+		case slotless:
+			return p.l.AwaitMembers(p.siblings(best)) // or the move would end on a member without those keys
 		}
 	}
 	return plan.Decision{}

@@ -10,7 +10,7 @@ const (
 
 	// ClientUser logs in with the client password.
 	ClientUser = "default"
-	// ControlUser logs in with the control password. It is the operator, and a server among its peers.
+	// ControlUser logs in with the control password. It is the operator, and a server that sends keys.
 	ControlUser = "theseus"
 
 	// CatalogPath is where an agent serves its Catalog.
