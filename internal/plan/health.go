@@ -75,11 +75,11 @@ func (l *Lifecycle) severity(m *Member) severity {
 // AwaitNewcomers holds later phases until added members have joined. One that is stuck holds
 // nothing, since a later phase may be what makes room for it.
 func (l *Lifecycle) AwaitNewcomers() Decision {
-	newcomers := Filter(l.cluster.Members, func(m *Member) bool { return !m.Joined && l.Stays(m) && !l.Up(m) })
+	newcomers := Filter(l.cluster.Members, func(m *Member) bool { return !m.Joined && !l.Up(m) })
 	if slices.ContainsFunc(newcomers, func(m *Member) bool { return l.severity(m) == stuck }) {
 		return Decision{}
 	}
-	return l.AwaitMembers(newcomers)
+	return l.AwaitMembers(Filter(newcomers, l.Stays))
 }
 
 // AwaitHealth waits until every member is healthy.
