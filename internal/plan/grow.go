@@ -114,7 +114,7 @@ func (l *Lifecycle) zonesForStandIn(original *Member) []string {
 	}
 	var siblings []*Member
 	for _, m := range l.core[original.Group] {
-		if standIn := l.standIns[m.Name]; standIn != nil {
+		if standIn := l.standIns[m.Name]; standIn != nil && l.replaces(m) {
 			siblings = append(siblings, standIn)
 		} else if m != original {
 			siblings = append(siblings, m)

@@ -72,6 +72,18 @@ func (l *Lifecycle) severity(m *Member) severity {
 	}
 }
 
+// withCause adds to a wait a member that may hold data and cannot start. Whatever else is waited
+// for may be waiting for that, and would otherwise look like progress for ever.
+func (l *Lifecycle) withCause(wait *Wait) *Wait {
+	broken := Filter(l.cluster.Members, func(m *Member) bool { return m.In(Stuck) && !m.Blank() && l.severity(m) == stuck })
+	if wait == nil || wait.Kind > Trouble || wait.Reason == ReasonPodStuck || len(broken) == 0 {
+		return wait
+	}
+	cause := l.AwaitMembers(broken).Wait
+	cause.Message = wait.Message + "; " + cause.Message
+	return cause
+}
+
 // AwaitNewcomers holds later phases until added members have joined. One that is stuck holds
 // nothing, since a later phase may be what makes room for it.
 func (l *Lifecycle) AwaitNewcomers() Decision {

@@ -20,6 +20,7 @@ func Next(c *Cluster, e Engine) Verdict {
 	}
 	d.Upkeep = append(d.Upkeep, upkeep...)
 	v := l.gate(d)
+	v.Wait = l.withCause(v.Wait)
 	v.Steps = append(l.putBack(v.Steps), v.Steps...)
 	return v
 }
@@ -45,7 +46,7 @@ func (l *Lifecycle) gate(d Decision) Verdict {
 	})
 	v.Ledger = v.Ledger.With(grants...)
 	if len(v.Steps) == 0 && len(refusals) > 0 {
-		v.Wait = l.waitOn(refusals[0])
+		v.Wait = waitOn(refusals[0])
 	}
 	return v
 }
@@ -62,12 +63,8 @@ func ask(gate *safety.Gate, step Step) (*Member, *safety.Refusal) {
 	}
 }
 
-func (l *Lifecycle) waitOn(refusal *safety.Refusal) *Wait {
+func waitOn(refusal *safety.Refusal) *Wait {
 	wait := &Wait{Kind: Trouble, Reason: ReasonUnsafe, Message: refusal.String()}
-	down := Filter(l.cluster.Members, func(m *Member) bool { return slices.Contains(refusal.Down, m.Name) })
-	if cause := l.AwaitMembers(down).Wait; cause != nil && cause.Reason == ReasonPodStuck {
-		wait.Message += ": " + cause.Message
-	}
 	if refusal.Waivable {
 		wait.Message += "; spec.updates.allowDowntime accepts the outage"
 	}

@@ -150,10 +150,6 @@ func (l *Lifecycle) awaitStandIns(batch []*Member) Decision {
 		dispensable := !l.Up(m) || (l.spec.Updates.AllowDowntime && l.severity(standIn) == stuck)
 		if l.replaces(m) || !dispensable {
 			standIns = append(standIns, standIn)
-			// A stand-in may be waiting for an original that cannot start, which is then the cause to name.
-			if !l.Up(standIn) && l.severity(m) == stuck {
-				standIns = append(standIns, m)
-			}
 		}
 	}
 	return l.AwaitMembers(standIns)
