@@ -1,0 +1,91 @@
+package sim
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// NoSuchImage is an image that no kubelet can pull.
+const NoSuchImage = "no-such-image:1"
+
+// Model stands in for the servers of one cluster, and knows the truth about their data.
+type Model interface {
+	// Engine returns the real engine, with a driver that reaches the model through the line.
+	Engine(line Line) engine.Engine
+	// Boot starts a server, or says how its container ended.
+	Boot(site Site) (Server, *Exit)
+	// Try runs a scratch pod to its end.
+	Try(site Site) Exit
+	// Erase destroys a disk.
+	Erase(disk string)
+	// Step lets one Tick pass, and fails the run if acknowledged data is gone.
+	Step()
+
+	// Survives tells that a fault may stop these servers: it would not destroy the last copy of anything.
+	Survives(victims []Server) bool
+	// OnlyCopyOn says what would be lost with the disk, if anything.
+	OnlyCopyOn(disk string) string
+	// Unmet says how the servers, which run in these pods, fall short of the spec.
+	Unmet(c v1alpha1.Cluster, members []Member) string
+	// Describe lists the true state, for the report of a failure.
+	Describe() []string
+}
+
+// Server is one process.
+type Server interface {
+	Ready() bool
+	// Busy tells that it is handing data over, which is when a fault does the most harm.
+	Busy() bool
+	// Needed says what stopping the server now would cost, if anything.
+	Needed(allowDowntime bool) string
+	// Doom tells that its pod has been deleted, so that it no longer counts as a copy.
+	Doom()
+	// Strike tells that what befalls it next is a fault, which Theseus does not answer for.
+	Strike()
+	// Freeze makes it silent to all, and Hide to the operator alone.
+	Freeze(frozen bool)
+	Hide(hidden bool)
+	Stop()
+}
+
+// User is the engine's part of the person who writes the spec.
+type User interface {
+	// Create returns the first spec.
+	Create() v1alpha1.Cluster
+	// ServerSpec points into the resource.
+	ServerSpec(c v1alpha1.Cluster) *v1alpha1.ServerSpec
+	// Edit changes one of the engine's own fields, perhaps to something that cannot work.
+	Edit(c v1alpha1.Cluster)
+	// Mend takes back what cannot work. Status may say what that is.
+	Mend(c v1alpha1.Cluster)
+}
+
+// Line is an operator's way to the servers. Any call may be its last, or be long in coming.
+type Line interface {
+	Read(do func()) error
+	Command(what string, do func() error) error
+}
+
+// Site is where and how a container starts.
+type Site struct {
+	Member, Group, IP, Image string
+	Settings                 plan.Settings
+	// Disk names the data folder. Unless it is Persistent, it goes with the pod.
+	Disk       string
+	Persistent bool
+}
+
+// Exit is how a container ended.
+type Exit struct {
+	Code    int32
+	Message string
+}
+
+// Member is a running server with its pod.
+type Member struct {
+	Pod    *corev1.Pod
+	Server Server
+}

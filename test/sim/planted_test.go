@@ -1,0 +1,101 @@
+package sim_test
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var plant = flag.Bool("plant", false, "compile each planted bug into the product, and require that a seed finds it")
+
+// bug is one substitution in the product's source, and the failure that it must cause.
+type bug struct{ name, file, right, wrong, failure string }
+
+var bugs = []bug{
+	{
+		"no sync check before failover", "internal/engine/redis/planner/health.go",
+		"case s.Synced:", "case true:", "data dropped|unsafe stop",
+	},
+	{
+		"unknown read as absent", "internal/plan/health.go",
+		"case answered || m.In(Running):", "case answered:", "data dropped|unsafe stop",
+	},
+	{
+		"a restarted primary does not wait for its heir", "internal/engine/redis/planner/repair.go",
+		"return m.Claim != nil || !slices", "return true || !slices", "data dropped",
+	},
+	{
+		"a shard is empty without proof", "internal/engine/redis/planner/topology.go",
+		"return t.accounted() && !slices.ContainsFunc(s.members,", "return !s.wanted || t.accounted() && !slices.ContainsFunc(s.members,", "data dropped|unsafe",
+	},
+	{
+		"acting on the cache", "internal/controller/reconciler.go",
+		"p.isConsequential() {", "false {", "data dropped|unsafe|number reused",
+	},
+	{
+		"the count of members is lost with status", "internal/controller/look.go",
+		"max(p.cluster.NextNumber, s.lasting.nextNumber)", "p.cluster.NextNumber", "number reused",
+	},
+}
+
+// TestPlantedBugsStillApply keeps the list from rotting between runs with -plant.
+func TestPlantedBugsStillApply(t *testing.T) {
+	for _, b := range bugs {
+		b.source(t)
+	}
+}
+
+func TestPlantedBugsAreFound(t *testing.T) {
+	if !*plant {
+		t.Skip("it compiles the product once for each bug: run with -plant")
+	}
+	for _, b := range bugs {
+		t.Run(b.name, func(t *testing.T) {
+			cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", b.overlay(t), "-run", "TestSeeds$", ".",
+				"-seeds", "2000", "-failures", "1", "-tail", "0")
+			output, _ := cmd.CombinedOutput() // it is meant to fail
+			found := regexp.MustCompile(`seed \d+: (no convergence: )?(` + b.failure + `).*`).Find(output)
+			if found == nil {
+				t.Fatalf("no seed failed with %q:\n%s", b.failure, output)
+			}
+			t.Logf("%s", found)
+		})
+	}
+}
+
+// source returns the path of the file, and its text with the bug in it.
+func (b bug) source(t *testing.T) (path, text string) {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join("..", "..", b.file))
+	must(t, err)
+	original, err := os.ReadFile(path)
+	must(t, err)
+	if n := strings.Count(string(original), b.right); n != 1 {
+		t.Fatalf("%s has %q %d times, not once: update the bug %q", b.file, b.right, n, b.name)
+	}
+	return path, strings.Replace(string(original), b.right, b.wrong, 1)
+}
+
+// overlay has the compiler read a changed copy, so that the tree stays as it is.
+func (b bug) overlay(t *testing.T) string {
+	t.Helper()
+	path, text := b.source(t)
+	changed, overlay := filepath.Join(t.TempDir(), "bug.go"), filepath.Join(t.TempDir(), "overlay.json")
+	must(t, os.WriteFile(changed, []byte(text), 0o600))
+	encoded, err := json.Marshal(map[string]map[string]string{"Replace": {path: changed}})
+	must(t, err)
+	must(t, os.WriteFile(overlay, encoded, 0o600))
+	return overlay
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,80 @@
+package sim_test
+
+import (
+	"flag"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"theseus.dev/theseus/test/sim"
+	"theseus.dev/theseus/test/sim/redismodel"
+)
+
+var (
+	first    = flag.Uint64("seed", 0, "the first seed to run; alone, the only one")
+	count    = flag.Uint64("seeds", 0, "how many seeds to run (500, or 1 with -seed)")
+	budget   = flag.Duration("for", 0, "stop taking new seeds after this long")
+	failures = flag.Int("failures", 3, "stop after this many seeds have failed")
+	tail     = flag.Int("tail", 60, "how many lines of a failing seed's trace to print")
+)
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // a run keeps little and allocates much
+	m.Run()
+}
+
+func seedCount() uint64 {
+	switch {
+	case *count > 0:
+		return *count
+	case *first > 0:
+		return 1
+	default:
+		return 500
+	}
+}
+
+func TestSeeds(t *testing.T) {
+	start, ran, failed, passes := time.Now(), uint64(0), 0, 0
+	for ; ran < seedCount() && failed < *failures && (*budget == 0 || time.Since(start) < *budget); ran++ {
+		seed := max(*first, 1) + ran
+		result := sim.Run(seed, redismodel.Subject, sim.Options{})
+		if passes += result.Passes; result.Failure != "" {
+			failed++
+			t.Errorf("seed %d: %s\nreplay: go test ./test/sim -run TestSeeds -seed %d -tail 1000\n%s",
+				seed, result.Failure, seed, ending(result))
+		} else if seedCount() == 1 {
+			t.Log("\n" + ending(result))
+		}
+	}
+	t.Logf("%d seeds, %d failed, %d passes, in %s", ran, failed, passes, time.Since(start).Round(time.Second))
+}
+
+func ending(result sim.Result) string {
+	return strings.Join(slices.Concat(result.Trace[max(0, len(result.Trace)-*tail):], result.State), "\n")
+}
+
+func TestSeedsReplayExactly(t *testing.T) {
+	for seed := range uint64(20) {
+		a, b := sim.Run(seed, redismodel.Subject, sim.Options{}), sim.Run(seed, redismodel.Subject, sim.Options{})
+		for i, line := range a.Trace {
+			if i >= len(b.Trace) || line != b.Trace[i] {
+				t.Fatalf("seed %d: the second run differs at line %d: %s", seed, i, line)
+			}
+		}
+	}
+}
+
+// TestDeathAtEveryCommand leaves nothing to chance: it tries both sides of each write and command.
+func TestDeathAtEveryCommand(t *testing.T) {
+	const seed = 1
+	for n := range sim.Run(seed, redismodel.Subject, sim.Options{OnlyEdits: true}).Commands {
+		for _, options := range []sim.Options{{OnlyEdits: true, DieBefore: n + 1}, {OnlyEdits: true, DieAfter: n + 1}} {
+			if result := sim.Run(seed, redismodel.Subject, options); result.Failure != "" {
+				t.Fatalf("%+v: %s\n%s", options, result.Failure, ending(result))
+			}
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+const never = time.Duration(math.MaxInt64)
+
+// key names the one cluster of a run.
+var key = client.ObjectKey{Namespace: "sim", Name: "db"}
+
+// world is Kubernetes with one cluster on it, and the operators that run that cluster.
+type world struct {
+	*Env
+	options Options
+	climate climate
+	model   Model
+	user    User
+	// kind is that of the resource, and container the name of its servers' containers.
+	kind, container string
+
+	store     *store
+	machines  []*machine
+	sandboxes []*sandbox
+	// volumes holds, by the UID of its claim, where each volume lies.
+	volumes   map[string]*machine
+	addresses addresses
+	// scheduled and collected are the versions of the store that those controllers have seen.
+	scheduled, collected int
+
+	operators     []*operator
+	operatorCount int
+	stalled       bool
+
+	timers []timer
+	// specs holds the earlier versions of the resource, for reverts.
+	specs []v1alpha1.Cluster
+	// existed holds the members that have ever had an object.
+	existed          map[string]bool
+	passes, commands int
+}
+
+type timer struct {
+	at time.Duration
+	do func()
+}
+
+func (w *world) after(at time.Duration, do func()) { w.timers = append(w.timers, timer{at, do}) }
+
+func (w *world) runUntil(end time.Duration) {
+	for w.Time < end && w.failure == "" {
+		w.tick()
+	}
+}
+
+func (w *world) tick() {
+	w.Time += Tick
+	w.fireTimers()
+	w.collect()
+	w.schedule()
+	for _, s := range slices.Clone(w.sandboxes) {
+		s.step()
+	}
+	w.model.Step()
+	w.stepOperators()
+}
+
+func (w *world) fireTimers() {
+	for {
+		i := slices.IndexFunc(w.timers, func(t timer) bool { return t.at <= w.Time })
+		if i < 0 {
+			return
+		}
+		do := w.timers[i].do
+		w.timers = slices.Delete(w.timers, i, i+1)
+		do()
+	}
+}
+
+func (w *world) stepOperators() {
+	w.operators = slices.DeleteFunc(w.operators, func(o *operator) bool { return o.dead })
+	if len(w.operators) == 0 {
+		w.startOperator(w.Within(Pick(w.Env, 0, time.Second, 8*time.Second)))
+	}
+	for _, o := range slices.Clone(w.operators) {
+		o.step()
+	}
+}
+
+// resource returns the stored resource, or nil while it is deleted.
+func (w *world) resource() v1alpha1.Cluster {
+	c, _ := w.store.table(w.kind).objects[key.Name].(v1alpha1.Cluster)
+	return c
+}
+
+func (w *world) allowsDowntime() bool {
+	c := w.resource()
+	return c != nil && c.CommonSpec().Updates.AllowDowntime
+}
+
+// delete is a deletion by anyone.
+func (w *world) delete(object client.Object) {
+	if s := w.sandboxOf(object); s != nil && s.server != nil {
+		s.server.Doom()
+	}
+	w.store.delete(object)
+}
