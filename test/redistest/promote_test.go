@@ -16,7 +16,7 @@ func TestALostPrimaryWithoutAVolumeIsSucceeded(t *testing.T) {
 			t.Run(fmt.Sprint(shards), func(t *testing.T) {
 				c := redistest.NewCluster(t, release, shards, 1)
 				// The servers' own election must not be what passes the test.
-				c.Spec.Target.Settings = map[string]string{"cluster-node-timeout": "600000"}
+				c.Spec.Target.Settings = map[string]string{"cluster-replica-no-failover": "yes"}
 				load := c.Converge().Fill(1000)
 				primary, _ := c.Shard(0)
 				if err := c.Nodes[primary.Name].Stop(); err != nil {
