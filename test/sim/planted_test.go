@@ -26,16 +26,16 @@ var bugs = []bug{
 		"case answered || m.In(Running):", "case answered:", "data dropped|unsafe stop",
 	},
 	{
-		"a restarted primary does not wait for its heir", "internal/engine/redis/planner/repair.go",
-		"return m.Claim != nil || !slices", "return true || !slices", "data dropped",
+		"acting on the cache", "internal/controller/reconciler.go",
+		"p.isConsequential() {", "false {", "data dropped|unsafe|number reused",
 	},
 	{
 		"a shard is empty without proof", "internal/engine/redis/planner/topology.go",
 		"return t.accounted() && !slices.ContainsFunc(s.members,", "return !s.wanted || t.accounted() && !slices.ContainsFunc(s.members,", "data dropped|unsafe",
 	},
 	{
-		"acting on the cache", "internal/controller/reconciler.go",
-		"p.isConsequential() {", "false {", "data dropped|unsafe|number reused",
+		"a node is forgotten while slots are open", "internal/engine/redis/planner/join.go",
+		"if p.mayHaveOpenSlots() {", "if false {", "data dropped",
 	},
 	{
 		"the count of members is lost with status", "internal/controller/look.go",

@@ -67,9 +67,22 @@ func TestSeedsReplayExactly(t *testing.T) {
 	}
 }
 
+// shortReshard returns a seed whose edits move slots through open ones in few commands.
+func shortReshard(t *testing.T) uint64 {
+	t.Helper()
+	for seed := range uint64(500) {
+		result := sim.Run(seed, redismodel.Subject, sim.Options{OnlyEdits: true})
+		if result.Commands < 100 && strings.Contains(strings.Join(result.Trace, "\n"), "MIGRATE") {
+			return seed
+		}
+	}
+	t.Fatal("no seed is short enough")
+	return 0
+}
+
 // TestDeathAtEveryCommand leaves nothing to chance: it tries both sides of each write and command.
 func TestDeathAtEveryCommand(t *testing.T) {
-	const seed = 1
+	seed := shortReshard(t)
 	for n := range sim.Run(seed, redismodel.Subject, sim.Options{OnlyEdits: true}).Commands {
 		for _, options := range []sim.Options{{OnlyEdits: true, DieBefore: n + 1}, {OnlyEdits: true, DieAfter: n + 1}} {
 			if result := sim.Run(seed, redismodel.Subject, options); result.Failure != "" {

@@ -33,7 +33,8 @@ func (n *node) staysUp() bool { return n.responds() && !n.process.doomed }
 
 // Needed implements sim.Server.
 func (s *server) Needed(allowDowntime bool) string {
-	if allowDowntime && s.persistent {
+	// A server takes no client in its first moments, when its kubelet has yet to tell of it.
+	if s.persistent && (allowDowntime || (s.isPrimary() && s.model.Time < s.startedAt+rejoinDelay)) {
 		return ""
 	}
 	if slices.ContainsFunc(s.self.slots, func(r planner.Range) bool { return s.model.owner(r.First) == s.node }) {

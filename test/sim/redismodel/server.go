@@ -26,7 +26,7 @@ type server struct {
 	banned   []ban
 
 	frozen, hidden, doomed, loading, serving bool
-	loadedAt, writableAt                     time.Duration
+	startedAt, loadedAt, writableAt          time.Duration
 
 	// source is the process at the other end of a link that is up.
 	source *server
@@ -44,7 +44,7 @@ type server struct {
 func (s *server) start() {
 	m := s.model
 	s.process, s.writer, s.self.ip = s, s.software, s.ip
-	s.writableAt = m.Time + rejoinDelay
+	s.startedAt, s.writableAt = m.Time, m.Time+rejoinDelay
 	if !s.keys.empty() {
 		s.loading, s.loadedAt = true, m.Within(time.Second)
 	}
