@@ -76,7 +76,7 @@ func (l *Lifecycle) severity(m *Member) severity {
 // for may be waiting for that, and would otherwise look like progress for ever.
 func (l *Lifecycle) withCause(wait *Wait) *Wait {
 	broken := Filter(l.cluster.Members, func(m *Member) bool { return m.In(Stuck) && !m.Blank() && l.severity(m) == stuck })
-	if wait == nil || wait.Kind > Trouble || wait.Reason == ReasonPodStuck || len(broken) == 0 {
+	if wait == nil || (wait.Kind > Trouble && wait.Reason != ReasonUnsafe) || wait.Reason == ReasonPodStuck || len(broken) == 0 {
 		return wait
 	}
 	cause := l.AwaitMembers(broken).Wait
