@@ -26,6 +26,11 @@ type ClusterSpec struct {
 	// +kubebuilder:default={}
 	Updates Updates `json:"updates,omitzero"`
 
+	// Disruptions says what becomes of members whose node is drained or lost.
+	// +optional
+	// +kubebuilder:default={}
+	Disruptions Disruptions `json:"disruptions,omitzero"`
+
 	// Paused stops all change. A missing pod is still put back, as it was.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
@@ -138,3 +143,18 @@ const (
 	BatchAll    Batch = "All"
 	BatchNone   Batch = "None"
 )
+
+// Disruptions says what becomes of members whose node is drained or lost.
+type Disruptions struct {
+	// ReplaceAfterSeconds is how long a member may be down, on a node that is lost or drained,
+	// before a new member takes its place.
+	// +optional
+	// +kubebuilder:default=900
+	// +kubebuilder:validation:Minimum=10
+	ReplaceAfterSeconds int32 `json:"replaceAfterSeconds,omitempty"`
+
+	// ReplaceOnEviction answers an eviction by replacing the member on another node.
+	// It is for drainers that destroy the node afterwards, with its disks.
+	// +optional
+	ReplaceOnEviction bool `json:"replaceOnEviction,omitempty"`
+}

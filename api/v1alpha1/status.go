@@ -39,6 +39,10 @@ type ClusterStatus struct {
 	// +optional
 	Grants []Grant `json:"grants,omitempty"`
 
+	// DrainWait says why an eviction that has been asked for is not granted yet.
+	// +optional
+	DrainWait string `json:"drainWait,omitempty"`
+
 	// Members are recorded here before their objects are made.
 	// +optional
 	Members []MemberStatus `json:"members,omitempty"`
@@ -55,7 +59,7 @@ type ClusterStatus struct {
 	// +optional
 	Formed bool `json:"formed,omitempty"`
 
-	// SnapshotService is the operator's Service, as namespace/name:port.
+	// SnapshotService is the operator's Service, as namespace/scheme:name:port.
 	// The CLI fetches snapshots from it through the API server.
 	// +optional
 	SnapshotService string `json:"snapshotService,omitempty"`
@@ -79,6 +83,8 @@ type StepStatus struct {
 type Grant struct {
 	Member string `json:"member"`
 	PodUID string `json:"podUID,omitempty"`
+	// Eviction is true if the pod is to be deleted by a drainer, and not by Theseus.
+	Eviction bool `json:"eviction,omitempty"`
 }
 
 // MemberStatus records a member.
@@ -92,6 +98,8 @@ type MemberStatus struct {
 	// Joined is true once the member has been healthy.
 	Joined  bool `json:"joined,omitempty"`
 	Leaving bool `json:"leaving,omitempty"`
+	// DownSince is when a member that had joined was first seen not to be healthy.
+	DownSince *metav1.Time `json:"downSince,omitempty"`
 	// Template names an entry of templates.
 	Template string `json:"template,omitempty"`
 }

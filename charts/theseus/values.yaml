@@ -15,6 +15,10 @@ crds:
   # deleting a CRD deletes every cluster of its kind.
   create: true
 
+# Taints that say that a node is about to be deleted. Members with a local disk on it are replaced
+# elsewhere, as for `theseus retire`. These are Karpenter's and Cluster Autoscaler's.
+retireTaints: [karpenter.sh/disrupted, ToBeDeletedByClusterAutoscaler]
+
 snapshots:
   # Groups that may ask the operator for snapshots, which `theseus plan` and `theseus status` need.
   # A caller gets only the snapshots of clusters whose UID it knows, and they hold no secrets.

@@ -19,7 +19,7 @@ const defaultParallelWrites = 16
 // isSharedStep tells the steps that work on Kubernetes objects from those that a driver starts.
 func isSharedStep(step plan.Step) bool {
 	switch step.(type) {
-	case plan.Add, plan.Restart, plan.PutBack, plan.Remove, plan.Configure, plan.Try:
+	case plan.Add, plan.Restart, plan.PutBack, plan.Evict, plan.Remove, plan.Configure, plan.Try:
 		return true
 	default:
 		return false
@@ -28,7 +28,7 @@ func isSharedStep(step plan.Step) bool {
 
 // act starts the verdict's steps. One that fails does not keep the others from starting.
 func (p *pass) act(ctx context.Context) error {
-	if err := errors.Join(p.keepNextNumber(ctx), p.markLeaving(ctx)); err != nil {
+	if err := errors.Join(p.keepNextNumber(ctx), p.markLeaving(ctx), p.withdrawEvictions(ctx), p.wardOffAutoscalers(ctx)); err != nil {
 		return err
 	}
 	steps := slices.Concat(p.verdict.Upkeep, p.verdict.Steps)
@@ -52,11 +52,13 @@ func (p *pass) startOnPod(ctx context.Context, step plan.Step) error {
 	var err error
 	switch s := step.(type) {
 	case plan.Add:
-		err = p.createMember(ctx, s.Member, p.wantedTemplate(s.Member.Group))
+		err = p.createMember(ctx, s.Member, p.recordedTemplate(s.Member))
 	case plan.PutBack:
 		err = p.putBack(ctx, s.Member)
 	case plan.Restart:
 		err = p.restart(ctx, s.Member)
+	case plan.Evict:
+		err = p.allowEviction(ctx, s.Member)
 	case plan.Remove:
 		err = p.remove(ctx, s.Member)
 	case plan.Try:

@@ -37,8 +37,10 @@ func Command(engines []engine.Engine) *cobra.Command {
 	flags.BoolVar(&options.LeaderElect, "leader-elect", false, "act only while holding the Lease")
 	flags.StringVar(&options.HealthAddress, "health-address", ":8081", "where to serve /healthz and /readyz")
 	flags.StringVar(&options.MetricsAddress, "metrics-address", ":8080", "where to serve /metrics")
-	flags.StringVar(&options.SnapshotAddress, "snapshot-address", ":10250", "where to serve snapshots")
-	flags.StringVar(&options.SnapshotService, "snapshot-service", "", "the Service that leads to --snapshot-address, as namespace/name:port")
+	flags.StringVar(&options.ServiceAddress, "service-address", ":10250", "where to serve evictions and snapshots")
+	flags.StringVar(&options.Service.Name, "service-name", "theseus", "the Service that leads to --service-address, its certificate's Secret, and the webhook")
+	flags.StringVar(&options.Service.Namespace, "service-namespace", "theseus-system", "the namespace of that Service")
+	flags.StringSliceVar(&options.RetireTaints, "retire-taints", nil, "keys of the taints that say that a node is going away with its disks")
 	cobra.CheckErr(cmd.MarkFlagRequired("agent-image"))
 	return cmd
 }

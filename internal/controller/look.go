@@ -23,6 +23,9 @@ type pass struct {
 	// stored is the resource as the API server has it. scope.Cluster has the status to be written.
 	stored v1alpha1.Cluster
 
+	// reader is what the look went by.
+	reader    client.Reader
+	nodes     kube.Nodes
 	inventory kube.Inventory
 	cluster   *plan.Cluster
 	model     engine.Model
@@ -37,7 +40,7 @@ func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session,
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{Reconciler: r, session: s, now: r.Clock.Now(), scope: kube.Scope{Engine: r.Engine, Cluster: c}, stored: clone(c)}
+	p := &pass{Reconciler: r, session: s, now: r.Clock.Now(), scope: kube.Scope{Engine: r.Engine, Cluster: c}, stored: clone(c), reader: reader}
 	if c.GetDeletionTimestamp() != nil {
 		return nil, p.finalize(ctx)
 	}
@@ -55,11 +58,21 @@ func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session,
 	}
 	p.cluster = p.scope.Members(p.inventory, p.now)
 	p.cluster.NextNumber = max(p.cluster.NextNumber, s.lasting.nextNumber)
-	if p.cluster.Zones, err = kube.ReadZones(ctx, r.Client, c); err != nil {
+	if p.nodes, err = r.locate(ctx, c, p.cluster, p.inventory); err != nil {
 		return p, err
 	}
 	p.decide(ctx)
 	return p, nil
+}
+
+// locate adds to a cluster what the nodes say of it.
+func (r *Reconciler) locate(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster, inventory kube.Inventory) (kube.Nodes, error) {
+	nodes, err := kube.ReadNodes(ctx, r.Client, r.RetireTaints)
+	if err != nil {
+		return nodes, err
+	}
+	cluster.Zones = nodes.Zones(c)
+	return nodes, nodes.Locate(ctx, r.Client, cluster, inventory, r.Clock.Now())
 }
 
 // decide treats a spec that it cannot follow as paused, so that missing pods are still put back.
@@ -86,11 +99,11 @@ func (p *pass) isConsequential() bool {
 		!slices.EqualFunc(p.cluster.Members, p.status().Members, sameName)
 }
 
-// unusedGrants lists the grants whose pod has not been deleted.
+// unusedGrants lists the grants whose pod has not been deleted, and which no drainer may delete.
 func (p *pass) unusedGrants() []v1alpha1.Grant {
 	return slices.DeleteFunc(slices.Clone(p.status().Grants), func(grant v1alpha1.Grant) bool {
 		pod := p.inventory.Pods[grant.Member]
-		return pod == nil || string(pod.UID) != grant.PodUID || pod.DeletionTimestamp != nil
+		return pod == nil || string(pod.UID) != grant.PodUID || pod.DeletionTimestamp != nil || kube.MayBeEvicted(pod, p.now)
 	})
 }
 

@@ -5,41 +5,35 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/kube"
 )
 
-// workers is how many clusters of one kind get a pass at once. A pass mostly waits on the network.
-const workers = 64
-
 // Options are the operator's flags.
 type Options struct {
-	AgentImage      string
-	LeaderElect     bool
-	HealthAddress   string
-	MetricsAddress  string
-	SnapshotAddress string
-	SnapshotService string
+	AgentImage     string
+	LeaderElect    bool
+	HealthAddress  string
+	MetricsAddress string
+	// Service leads to ServiceAddress. The certificate's Secret and the webhook have its name.
+	Service        client.ObjectKey
+	ServiceAddress string
+	RetireTaints   []string
 }
 
 // Run runs the operator until the context ends.
@@ -52,16 +46,17 @@ func Run(ctx context.Context, config *rest.Config, options Options, engines []en
 	for _, e := range engines {
 		r := &Reconciler{
 			Engine: e, Client: mgr.GetClient(), API: mgr.GetAPIReader(), Events: mgr.GetEventRecorder("theseus"),
-			Clock: clock.RealClock{}, AgentImage: options.AgentImage, SnapshotService: options.SnapshotService,
+			Clock: clock.RealClock{}, AgentImage: options.AgentImage, RetireTaints: options.RetireTaints,
+			SnapshotService: options.Service.Namespace + "/https:" + options.Service.Name + ":https",
 		}
 		if err := r.watch(mgr); err != nil {
 			return fmt.Errorf("watching %s: %w", e.Kind(), err)
 		}
 		reconcilers = append(reconcilers, r)
 	}
-	snapshots := &http.Server{Addr: options.SnapshotAddress, Handler: Snapshots(reconcilers...), ReadHeaderTimeout: 10 * time.Second}
 	if err := errors.Join(
-		mgr.Add(&manager.Server{Name: "snapshots", Server: snapshots}),
+		serve(ctx, mgr, options.ServiceAddress, identity{client: mgr.GetClient(), api: mgr.GetAPIReader(), service: options.Service}, reconcilers),
+		watchRetiringNodes(mgr),
 		mgr.AddHealthzCheck("alive", healthz.Ping),
 		mgr.AddReadyzCheck("cache", func(req *http.Request) error { return canRead(req.Context(), mgr.GetCache(), engines) }),
 	); err != nil {
@@ -70,10 +65,14 @@ func Run(ctx context.Context, config *rest.Config, options Options, engines []en
 	return mgr.Start(ctx)
 }
 
-// canRead fails until the cache has every kind, which it never does if a CRD is missing.
+// canRead fails until the cache has all that the webhook reads, which it never does if a CRD is missing.
 func canRead(ctx context.Context, informers cache.Informers, engines []engine.Engine) error {
+	kinds := []client.Object{&corev1.Pod{}, &corev1.Node{}}
 	for _, e := range engines {
-		if _, err := informers.GetInformer(ctx, e.New()); err != nil {
+		kinds = append(kinds, e.New())
+	}
+	for _, kind := range kinds {
+		if _, err := informers.GetInformer(ctx, kind); err != nil {
 			return err
 		}
 	}
@@ -82,7 +81,7 @@ func canRead(ctx context.Context, informers cache.Informers, engines []engine.En
 
 func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), policyv1.AddToScheme(scheme), admissionv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	ours, err := labels.Parse(kube.LabelEngine)
@@ -94,7 +93,8 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 		Cache: cache.Options{
 			DefaultTransform: cache.TransformStripManagedFields(),
 			ByObject: map[client.Object]cache.ByObject{
-				&corev1.Pod{}: {Label: ours}, &corev1.PersistentVolumeClaim{}: {Label: ours}, &corev1.Service{}: {Label: ours},
+				&corev1.Pod{}: {Label: ours}, &corev1.PersistentVolumeClaim{}: {Label: ours},
+				&corev1.Service{}: {Label: ours}, &policyv1.PodDisruptionBudget{}: {Label: ours},
 			},
 		},
 		Client:                        client.Options{FieldOwner: "theseus-operator"},
@@ -104,25 +104,4 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 		HealthProbeBindAddress:        options.HealthAddress,
 		Metrics:                       metrics.Options{BindAddress: options.MetricsAddress},
 	})
-}
-
-// watch goes by labels and not by owners, since claims have none.
-func (r *Reconciler) watch(mgr manager.Manager) error {
-	byLabel := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
-		if object.GetLabels()[kube.LabelEngine] != r.Engine.Name() {
-			return nil
-		}
-		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[kube.LabelCluster]}}}
-	})
-	return builder.ControllerManagedBy(mgr).
-		For(r.Engine.New(), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&corev1.Pod{}, byLabel).
-		Watches(&corev1.PersistentVolumeClaim{}, byLabel).
-		Watches(&corev1.Service{}, byLabel).
-		WithOptions(controller.Options{
-			MaxConcurrentReconciles: workers,
-			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](shortestPoll, longestPoll),
-			SkipNameValidation:      new(true),
-		}).
-		Complete(r)
 }

@@ -38,6 +38,9 @@ func (p *pass) deleteAsSeen(ctx context.Context, object client.Object) error {
 	if object.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	asSeen := client.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
-	return client.IgnoreNotFound(p.Client.Delete(ctx, object, asSeen))
+	return client.IgnoreNotFound(p.Client.Delete(ctx, object, asSeen(object)))
+}
+
+func asSeen(object client.Object) client.Preconditions {
+	return client.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
 }

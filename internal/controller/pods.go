@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/kube"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -24,7 +25,21 @@ func (p *pass) createMember(ctx context.Context, m *plan.Member, t engine.Templa
 	if err != nil {
 		return err
 	}
+	if m.Claim == nil || !m.Claim.Local {
+		kube.KeepOff(pod, p.nodesToAvoid(m))
+	}
 	return p.create(ctx, "pod", pod, &corev1.Pod{})
+}
+
+// nodesToAvoid lists the retiring nodes, and the one from which the member's original is being evicted.
+func (p *pass) nodesToAvoid(m *plan.Member) []string {
+	nodes := p.nodes.Retiring()
+	for _, original := range p.cluster.Members {
+		if original.Name == m.StandsFor && original.Pod != nil && original.Pod.Evicting {
+			nodes = append(nodes, original.Node.Name)
+		}
+	}
+	return nodes
 }
 
 // create is content with an object that is already there, provided that it is ours.
@@ -81,7 +96,7 @@ func (p *pass) restart(ctx context.Context, m *plan.Member) error {
 // remove deletes the claim last: until then, the member can be put back.
 func (p *pass) remove(ctx context.Context, m *plan.Member) error {
 	if pod := p.inventory.Pods[m.Name]; pod != nil {
-		if err := p.deleteAsSeen(ctx, pod); err != nil {
+		if err := p.removePod(ctx, m, pod); err != nil {
 			return err
 		}
 	}
@@ -89,6 +104,15 @@ func (p *pass) remove(ctx context.Context, m *plan.Member) error {
 		return p.deleteAsSeen(ctx, claim)
 	}
 	return nil
+}
+
+// removePod does not wait for a kubelet that is gone. The gate has found that the member is not
+// needed, and its name is never used again, so it does no harm if it still runs somewhere.
+func (p *pass) removePod(ctx context.Context, m *plan.Member, pod *corev1.Pod) error {
+	if !m.Node.Lost {
+		return p.deleteAsSeen(ctx, pod)
+	}
+	return client.IgnoreNotFound(p.Client.Delete(ctx, pod, asSeen(pod), client.GracePeriodSeconds(0)))
 }
 
 // try starts a trial, or clears away one of other inputs so that the next pass can.

@@ -27,6 +27,8 @@ type Reconciler struct {
 	Clock  clock.PassiveClock
 	// AgentImage is the image from which new pods copy the agent.
 	AgentImage string
+	// RetireTaints are the keys of taints that say that a node is going away with its disks.
+	RetireTaints []string
 	// SnapshotService is published in status, for the CLI.
 	SnapshotService string
 	// ParallelWrites bounds one cluster's share of the API server. With 1, writes keep their order.
@@ -64,6 +66,12 @@ func (r *Reconciler) reconcile(ctx context.Context, key client.ObjectKey, s *ses
 	}
 	if err != nil {
 		return 0, err
+	}
+	if justClosed, err := p.ensureBudget(ctx); err != nil {
+		return p.fail(ctx, err)
+	} else if justClosed {
+		// An eviction may have slipped through the budget since the look.
+		return time.Nanosecond, nil
 	}
 	if err := p.record(ctx); err != nil {
 		return 0, err

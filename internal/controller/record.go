@@ -22,6 +22,7 @@ func (p *pass) record(ctx context.Context) error {
 	status.Members = kube.Records(p.cluster.Members)
 	status.NextMember = count32(p.cluster.NextNumber)
 	status.Templates = p.templatesInUse()
+	status.DrainWait = shorten(p.verdict.DrainWait)
 	status.Grants = nil
 	for _, grant := range p.cluster.Ledger {
 		status.Grants = append(status.Grants, v1alpha1.Grant(grant))

@@ -58,15 +58,16 @@ func (r *Reconciler) serveSnapshot(ctx context.Context, w http.ResponseWriter, c
 
 // snapshot observes the cluster afresh, over connections of its own.
 func (r *Reconciler) snapshot(ctx context.Context, c v1alpha1.Cluster) (engine.Snapshot, error) {
-	cluster, err := kube.ReadCluster(ctx, r.API, r.Engine, c)
+	scope, control := kube.Scope{Engine: r.Engine, Cluster: c}, &corev1.Secret{}
+	inventory, err := scope.List(ctx, r.API)
 	if err != nil {
 		return engine.Snapshot{}, err
 	}
-	if cluster.Zones, err = kube.ReadZones(ctx, r.Client, c); err != nil {
+	cluster := scope.Members(inventory, r.Clock.Now())
+	if _, err := r.locate(ctx, c, cluster, inventory); err != nil {
 		return engine.Snapshot{}, err
 	}
 	snapshot := engine.Snapshot{Version: engine.SnapshotVersion, Cluster: cluster}
-	scope, control := kube.Scope{Engine: r.Engine, Cluster: c}, &corev1.Secret{}
 	err = r.API.Get(ctx, client.ObjectKey{Namespace: c.GetNamespace(), Name: scope.ControlSecretName()}, control)
 	if err != nil || !scope.Includes(control) {
 		// Without its password, a cluster's servers are unknown.

@@ -44,7 +44,7 @@ func (p *pass) recordWave() {
 	if resting := len(current) == 0 && (wait == nil || wait.Kind >= plan.Held); resting || len(p.begun) > 0 {
 		wave = slices.DeleteFunc(wave, func(step v1alpha1.StepStatus) bool {
 			_, granted := p.cluster.Ledger.Find(step.Member)
-			stopsMember := step.Action == plan.ActionRestart || step.Action == plan.ActionRemove
+			stopsMember := step.Action == plan.ActionRestart || step.Action == plan.ActionRemove || step.Action == plan.ActionEvict
 			return !current[keyOf(step)] && (!granted || !stopsMember)
 		})
 	}

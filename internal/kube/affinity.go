@@ -20,24 +20,38 @@ func (s Scope) place(pod *corev1.Pod, m *plan.Member) {
 			Weight:          100,
 			PodAffinityTerm: corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: s.groupSelector(m)},
 		})
-	if m.Zone != "" {
-		affinity.NodeAffinity = cmp.Or(affinity.NodeAffinity, &corev1.NodeAffinity{})
-		pinToZone(affinity.NodeAffinity, m.Zone)
+	if m.Zone == "" {
+		return
+	}
+	for _, term := range requiredTerms(affinity) {
+		term.MatchExpressions = append(term.MatchExpressions,
+			corev1.NodeSelectorRequirement{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{m.Zone}})
 	}
 }
 
-// pinToZone narrows every term, because a node need only match one.
-func pinToZone(affinity *corev1.NodeAffinity, zone string) {
-	required := cmp.Or(affinity.RequiredDuringSchedulingIgnoredDuringExecution, &corev1.NodeSelector{})
-	affinity.RequiredDuringSchedulingIgnoredDuringExecution = required
+// KeepOff bars a member's pod from the nodes, which need not be cordoned.
+func KeepOff(pod *corev1.Pod, nodes []string) {
+	for _, node := range nodes {
+		for _, term := range requiredTerms(pod.Spec.Affinity) {
+			term.MatchFields = append(term.MatchFields,
+				corev1.NodeSelectorRequirement{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpNotIn, Values: []string{node}})
+		}
+	}
+}
+
+// requiredTerms returns at least one. Each must be narrowed, because a node need only match one.
+func requiredTerms(affinity *corev1.Affinity) []*corev1.NodeSelectorTerm {
+	affinity.NodeAffinity = cmp.Or(affinity.NodeAffinity, &corev1.NodeAffinity{})
+	required := cmp.Or(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution, &corev1.NodeSelector{})
+	affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = required
 	if len(required.NodeSelectorTerms) == 0 {
 		required.NodeSelectorTerms = make([]corev1.NodeSelectorTerm, 1)
 	}
-	for i := range required.NodeSelectorTerms {
-		term := &required.NodeSelectorTerms[i]
-		term.MatchExpressions = append(term.MatchExpressions,
-			corev1.NodeSelectorRequirement{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{zone}})
+	terms := make([]*corev1.NodeSelectorTerm, len(required.NodeSelectorTerms))
+	for i := range terms {
+		terms[i] = &required.NodeSelectorTerms[i]
 	}
+	return terms
 }
 
 func (s Scope) groupSelector(m *plan.Member) *metav1.LabelSelector {

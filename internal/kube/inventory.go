@@ -56,7 +56,7 @@ func (s Scope) List(ctx context.Context, reader client.Reader) (Inventory, error
 			inv.Remnant = "pod " + pod.Name
 		case pod.Name == s.trialName():
 			inv.Trial = pod
-		case s.isMember(pod):
+		case s.IsMember(pod):
 			inv.Pods[pod.Labels[LabelMember]] = pod
 		}
 	}
@@ -64,15 +64,15 @@ func (s Scope) List(ctx context.Context, reader client.Reader) (Inventory, error
 		switch claim := &claims.Items[i]; {
 		case s.IsRemnant(claim):
 			inv.Remnant = "claim " + claim.Name
-		case s.isMember(claim):
+		case s.IsMember(claim):
 			inv.Claims[claim.Labels[LabelMember]] = claim
 		}
 	}
 	return inv, nil
 }
 
-// isMember goes by name as well as by label, since a copy made for debugging has the same labels.
-func (s Scope) isMember(object metav1.Object) bool {
+// IsMember goes by name as well as by label, since a copy made for debugging has the same labels.
+func (s Scope) IsMember(object metav1.Object) bool {
 	number, numbered := numberAfter(s.BaseName(), object.GetName())
 	return numbered && object.GetLabels()[LabelMember] == plan.MemberName(s.Cluster.GetName(), number)
 }
@@ -94,11 +94,12 @@ func (inv Inventory) Objects(member string) []client.Object {
 func (s Scope) Members(inv Inventory, now time.Time) *plan.Cluster {
 	status := s.Cluster.CommonStatus()
 	c := &plan.Cluster{
-		Name: s.Cluster.GetName(), NextNumber: int(status.NextMember), Formed: status.Formed, Trial: s.readTrial(inv.Trial, now),
+		Name: s.Cluster.GetName(), Time: now.Unix(), NextNumber: int(status.NextMember), Formed: status.Formed, Trial: s.readTrial(inv.Trial, now),
 	}
 	for _, grant := range status.Grants {
 		c.Ledger = append(c.Ledger, safety.Grant(grant))
 	}
+	c.Ledger = withEvictable(c.Ledger, inv, now)
 	records := map[string]v1alpha1.MemberStatus{}
 	for _, record := range status.Members {
 		records[record.Name] = record
@@ -120,6 +121,9 @@ func (s Scope) member(name string, record v1alpha1.MemberStatus, inv Inventory, 
 		Name: name, Group: record.Group, Zone: record.Zone, StandsFor: record.StandsFor,
 		Joined: record.Joined, Leaving: record.Leaving, Template: record.Template,
 	}
+	if record.DownSince != nil {
+		m.DownSince = record.DownSince.Unix()
+	}
 	m.Number, _ = numberAfter(s.Cluster.GetName(), name)
 	for _, object := range inv.Objects(name) {
 		m.Group, m.Zone = object.GetLabels()[LabelGroup], object.GetLabels()[LabelZone]
@@ -132,7 +136,7 @@ func (s Scope) member(name string, record v1alpha1.MemberStatus, inv Inventory, 
 	if pod := inv.Pods[name]; pod != nil {
 		m.Pod = s.readPod(pod, now)
 		// A granted pod is on its way out, and the record has the inputs of the next.
-		if grant, _ := ledger.Find(name); grant.PodUID != m.Pod.UID {
+		if grant, _ := ledger.Find(name); grant.PodUID != m.Pod.UID || grant.Eviction {
 			m.Template = pod.Annotations[AnnotationTemplate]
 		}
 	}
@@ -152,10 +156,14 @@ func readClaim(claim *corev1.PersistentVolumeClaim) *plan.Claim {
 func Records(members []*plan.Member) []v1alpha1.MemberStatus {
 	var records []v1alpha1.MemberStatus
 	for _, m := range members {
-		records = append(records, v1alpha1.MemberStatus{
+		record := v1alpha1.MemberStatus{
 			Name: m.Name, Group: m.Group, Zone: m.Zone, StandsFor: m.StandsFor,
 			Joined: m.Joined, Leaving: m.Leaving, Template: m.Template,
-		})
+		}
+		if m.DownSince != 0 {
+			record.DownSince = new(metav1.Unix(m.DownSince, 0))
+		}
+		records = append(records, record)
 	}
 	return records
 }

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,20 +14,21 @@ import (
 	"theseus.dev/theseus/api/v1alpha1"
 )
 
-// ReadZones lists, in order, the zones of the nodes that the cluster's pods may run on.
+// ReadZones reads the nodes for their Zones alone.
 func ReadZones(ctx context.Context, reader client.Reader, c v1alpha1.Cluster) ([]string, error) {
-	var nodes corev1.NodeList
-	if err := reader.List(ctx, &nodes, client.HasLabels{corev1.LabelTopologyZone}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing nodes: %w", err)
-	}
+	nodes, err := ReadNodes(ctx, reader, nil)
+	return nodes.Zones(c), err
+}
+
+// Zones lists, in order, the zones of the nodes that the cluster's pods may run on.
+func (n Nodes) Zones(c v1alpha1.Cluster) []string {
 	var wishes v1alpha1.PodSpec
 	if template := c.CommonSpec().PodTemplate; template != nil {
 		wishes = template.Spec
 	}
 	affinity := nodeaffinity.NewRequiredNodeAffinity(wishes.NodeSelector, wishes.Affinity)
 	var zones []string
-	for i := range nodes.Items {
-		node := &nodes.Items[i]
+	for _, node := range n.byName {
 		// A selector that does not parse matches nothing, and the pod's own error will say so.
 		suits, _ := affinity.Match(node)
 		_, repels := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, wishes.Tolerations, keepsPodsOff, true)
@@ -37,7 +37,7 @@ func ReadZones(ctx context.Context, reader client.Reader, c v1alpha1.Cluster) ([
 		}
 	}
 	slices.Sort(zones)
-	return slices.Compact(zones), nil
+	return slices.Compact(zones)
 }
 
 // keepsPodsOff leaves out the taints for a cordon or a fault. Those pass, and a member's zone is for life.

@@ -12,6 +12,8 @@ type change struct {
 	reason string
 	// relocation is true when only the member's zone is wrong.
 	relocation bool
+	// evacuation is true when the member must leave its node, whatever spec.updates says.
+	evacuation bool
 }
 
 type means uint8

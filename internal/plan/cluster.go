@@ -12,6 +12,8 @@ import (
 // Cluster is the half of a snapshot that comes from Kubernetes. The engine holds the other half.
 type Cluster struct {
 	Name string `json:"name"`
+	// Time is when the snapshot was taken, in Unix seconds.
+	Time int64 `json:"time,omitempty"`
 	// Members are in order of their numbers.
 	Members    []*Member `json:"members,omitempty"`
 	NextNumber int       `json:"nextNumber,omitempty"`
@@ -37,8 +39,24 @@ type Member struct {
 	Leaving bool `json:"leaving,omitempty"`
 	// Template names the inputs that its next pod gets, unless a Restart gives it others.
 	Template string `json:"template,omitempty"`
-	Claim    *Claim `json:"claim,omitempty"`
-	Pod      *Pod   `json:"pod,omitempty"`
+	// DownSince is when a member that had joined was first seen not to be healthy, in Unix seconds.
+	DownSince int64  `json:"downSince,omitempty"`
+	Claim     *Claim `json:"claim,omitempty"`
+	Pod       *Pod   `json:"pod,omitempty"`
+	Node      Node   `json:"node,omitzero"`
+}
+
+// Node is where a member's pod runs or, failing that, where its local disk is.
+type Node struct {
+	Name     string `json:"name,omitempty"`
+	Cordoned bool   `json:"cordoned,omitempty"`
+	// Retiring is true for a node that is going away with its disks.
+	Retiring bool `json:"retiring,omitempty"`
+	// Lost is true for a node that is gone or not Ready, and ZoneLost if all of its zone are.
+	Lost     bool `json:"lost,omitempty"`
+	ZoneLost bool `json:"zoneLost,omitempty"`
+	// Drain orders the nodes that are being drained, the same for every cluster. It is 0 for others.
+	Drain int64 `json:"drain,omitempty"`
 }
 
 // Volume is the size and class of a claim. An empty class is the default one.
@@ -53,6 +71,8 @@ type Claim struct {
 	UID         string `json:"uid"`
 	Bound       bool   `json:"bound,omitempty"`
 	Terminating bool   `json:"terminating,omitempty"`
+	// Local is true if the volume is a disk of one node.
+	Local bool `json:"local,omitempty"`
 }
 
 // Pod is a member's pod.
@@ -68,6 +88,8 @@ type Pod struct {
 	Phase     PodPhase `json:"phase"`
 	// Ready is true when Services send clients to the pod.
 	Ready bool `json:"ready,omitempty"`
+	// Evicting is true while a drainer asks for the pod.
+	Evicting bool `json:"evicting,omitempty"`
 	// Problem is the scheduler's, kubelet's or server's reason for a pod that is stuck or ended.
 	Problem string `json:"problem,omitempty"`
 }
@@ -112,10 +134,16 @@ func (m *Member) Blank() bool {
 	return (m.Claim == nil || !m.Claim.Bound) && !m.In(Running, Terminating)
 }
 
-// vanishing tells that whatever objects the member has left are being deleted.
+// vanishing tells that whatever objects the member has left are about to go. No kubelet will
+// finish off a pod on a lost node.
 func (m *Member) vanishing() bool {
-	return (m.Pod == nil || m.In(Terminating)) && (m.Claim == nil || m.Claim.Terminating)
+	return (m.Pod == nil || (m.In(Terminating) && !m.Node.Lost)) && (m.Claim == nil || m.Claim.Terminating)
 }
+
+func (m *Member) evicting() bool { return m.Pod != nil && m.Pod.Evicting && !m.In(Terminating) }
+
+// grounded tells that a new pod of the member could not be scheduled: its disk's node is cordoned.
+func (m *Member) grounded() bool { return m.Claim != nil && m.Claim.Local && m.Node.Cordoned }
 
 func (m *Member) podUID() string {
 	if m.Pod == nil {

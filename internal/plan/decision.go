@@ -22,7 +22,11 @@ type Verdict struct {
 	// Ledger includes the grants for the steps. It must be stored before they start.
 	Ledger safety.Ledger
 	Health map[string]safety.Health
-	spec   Spec
+	// DrainWait says why an eviction is not granted yet.
+	DrainWait string
+	// Resilient is true if the cluster is settled, and would outlive any one member's sudden loss.
+	Resilient bool
+	spec      Spec
 }
 
 // Wait says why no more can be started.

@@ -26,6 +26,9 @@ type Planner interface {
 	Upkeep() []Step
 	// Rules says what the cluster can afford to lose.
 	Rules() safety.Rules
+	// OutlivesAnyLoss tells that the servers, if all are healthy, would get over losing any one of
+	// them with no help from Theseus.
+	OutlivesAnyLoss() bool
 
 	// Condition judges a member by its server. It returns false if the server did not answer.
 	Condition(m *Member) (Condition, bool)
@@ -60,5 +63,6 @@ type Stop uint8
 // The purposes.
 const (
 	ForRestart Stop = iota
+	ForEviction
 	ForRemoval
 )

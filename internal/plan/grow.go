@@ -67,11 +67,11 @@ func (l *Lifecycle) newMember(nth int, g Group, zone string) *Member {
 	}
 }
 
-// addStandIns adds a member for each of the batch that is replaced or needs cover, and has none.
-func (l *Lifecycle) addStandIns(batch []*Member) Decision {
-	originals := Filter(batch, func(m *Member) bool {
-		return l.standIns[m.Name] == nil && (l.replaces(m) || l.planner.NeedsCover(m))
-	})
+func (l *Lifecycle) wantedTemplate(m *Member) string { return l.groups[m.Group].Template }
+
+// addStandIns adds a member for each original that has none, to replace it or to cover for it.
+func (l *Lifecycle) addStandIns(originals []*Member, templateFor func(*Member) string) Decision {
+	originals = Filter(originals, func(m *Member) bool { return l.standIns[m.Name] == nil })
 	// One a group at a time, so that each is placed with the one before in mind.
 	originals = oneOfEachGroup(originals)
 	load := countByZone(l.wanted())
@@ -86,7 +86,7 @@ func (l *Lifecycle) addStandIns(batch []*Member) Decision {
 	for i, pick := range Even(load, seats) {
 		original := originals[i]
 		m := l.newMember(i, l.groups[original.Group], seats[i].Options[pick])
-		m.StandsFor = original.Name
+		m.StandsFor, m.Template = original.Name, templateFor(original)
 		reason := "covers for " + original.Name + " while it restarts"
 		if l.replaces(original) {
 			reason = "replaces " + original.Name + ": " + l.changes[original.Name].reason

@@ -14,13 +14,15 @@ type Lifecycle struct {
 	members    map[string]*Member
 	conditions map[string]Condition
 	changes    map[string]change
-	granted    map[string]bool
+	grants     map[string]safety.Grant
 	// core holds, by group, the members that count towards its size.
 	core map[string][]*Member
 	// standIns holds, by the member that they stand for, the members that do not count yet.
 	standIns map[string]*Member
 	// departing holds, by member, why it is to go.
 	departing map[string]string
+	// drainWait is set by Drain, which holds no later phase.
+	drainWait string
 }
 
 func newLifecycle(c *Cluster, e Engine) *Lifecycle {
@@ -32,7 +34,7 @@ func newLifecycle(c *Cluster, e Engine) *Lifecycle {
 		groups:     spec.groupsByName(),
 		members:    make(map[string]*Member, len(c.Members)),
 		conditions: make(map[string]Condition, len(c.Members)),
-		granted:    map[string]bool{},
+		grants:     map[string]safety.Grant{},
 	}
 	for _, m := range c.Members {
 		l.members[m.Name] = m
@@ -40,10 +42,11 @@ func newLifecycle(c *Cluster, e Engine) *Lifecycle {
 	}
 	l.ledger = c.Ledger.Outstanding(l.sight)
 	for _, grant := range l.ledger {
-		l.granted[grant.Member] = true
+		l.grants[grant.Member] = grant
 	}
 	l.findCore()
 	l.findChanges()
+	l.findEvacuations()
 	l.findDeparting()
 	return l
 }
@@ -85,3 +88,14 @@ func (l *Lifecycle) Stays(m *Member) bool {
 
 // Up tells that the member is healthy.
 func (l *Lifecycle) Up(m *Member) bool { return l.conditions[m.Name].Health == safety.Up }
+
+// Dependable tells that the member is healthy, and has no leave to stop.
+func (l *Lifecycle) Dependable(m *Member) bool {
+	_, granted := l.grants[m.Name]
+	return l.Up(m) && !granted
+}
+
+func (l *Lifecycle) isRestarting(m *Member) bool {
+	grant, granted := l.grants[m.Name]
+	return granted && !grant.Eviction
+}

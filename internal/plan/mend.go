@@ -28,7 +28,8 @@ func (l *Lifecycle) Mend() Decision {
 func (l *Lifecycle) isBroken(m *Member) bool {
 	condition := l.conditions[m.Name]
 	// A pod can also be starting for ever, as when it waits for a volume that does not exist.
-	unproven := condition.Health == safety.Stopped && ((!m.Joined && l.spec.Updates.Canary == nil) || l.granted[m.Name])
+	added := !m.Joined && l.spec.Updates.Canary == nil && !l.helpsOffNode(m)
+	unproven := condition.Health == safety.Stopped && (added || l.isRestarting(m))
 	return condition.Unfit || (m.In(Starting, Stuck) && (l.severity(m) == stuck || unproven))
 }
 

@@ -14,13 +14,17 @@ func Next(c *Cluster, e Engine) Verdict {
 	if len(upkeep) > 0 && len(d.Steps) == 0 && d.Wait == nil {
 		d.Wait = Await("the members are catching up on each other").Wait
 	}
+	if d.Idle() && l.drainWait != "" {
+		d = Await(l.drainWait)
+	}
 	if l.spec.Paused && !d.Idle() {
-		d = WaitFor(Held, ReasonPaused, "spec.paused is set")
+		d, l.drainWait = WaitFor(Held, ReasonPaused, "spec.paused is set"), ""
 		d.Steps = l.planner.Rejoin().Steps
 	}
 	d.Upkeep = append(d.Upkeep, upkeep...)
 	v := l.gate(d)
 	v.Wait = l.withCause(v.Wait)
+	v.DrainWait, v.Resilient = l.drainWait, d.Idle() && len(v.Ledger) == 0 && l.planner.OutlivesAnyLoss()
 	v.Steps = append(l.putBack(v.Steps), v.Steps...)
 	return v
 }
@@ -40,7 +44,8 @@ func (l *Lifecycle) gate(d Decision) Verdict {
 		if refusal != nil {
 			refusals = append(refusals, refusal)
 		} else if stopping != nil {
-			grants = append(grants, safety.Grant{Member: stopping.Name, PodUID: stopping.podUID()})
+			_, eviction := step.(Evict)
+			grants = append(grants, safety.Grant{Member: stopping.Name, PodUID: stopping.podUID(), Eviction: eviction})
 		}
 		return refusal != nil
 	})
@@ -56,6 +61,8 @@ func ask(gate *safety.Gate, step Step) (*Member, *safety.Refusal) {
 	switch s := step.(type) {
 	case Restart:
 		return s.Member, gate.Restart(s.Member.Name)
+	case Evict:
+		return s.Member, gate.Evict(s.Member.Name)
 	case Remove:
 		return s.Member, gate.Remove(s.Member.Name)
 	default:
@@ -90,7 +97,11 @@ func (c *Cluster) Record(v Verdict) {
 	leaving := setOf(v.Leaving)
 	for _, m := range c.Members {
 		m.Leaving = m.Leaving || leaving[m.Name]
-		m.Joined = m.Joined || v.Health[m.Name] == safety.Up
+		if v.Health[m.Name] == safety.Up {
+			m.Joined, m.DownSince = true, 0
+		} else if m.Joined && m.DownSince == 0 {
+			m.DownSince = c.Time
+		}
 	}
 }
 

@@ -40,6 +40,9 @@ func (p *predictor) apply(steps []Step) {
 			p.startPod(s.Member)
 		case PutBack:
 			p.startPod(s.Member)
+		case Evict:
+			s.Member.Pod.Evicting, s.Member.Node.Drain = false, 0
+			p.startPod(s.Member)
 		case Configure:
 			s.Member.Pod.Settings, s.Member.Pod.Unsettled = s.Settings, nil
 		case Remove:

@@ -50,11 +50,11 @@ func (l *Lifecycle) reasonToGo(m *Member) string {
 	switch {
 	case m.Leaving:
 		return "it is leaving"
-	case m.In(Stuck) && m.Blank() && l.changes[m.Name].means == byReplace:
+	case m.In(Stuck) && m.Blank() && l.changes[m.Name].means == byReplace && !l.helpsOffNode(m):
 		return "it never ran, and " + l.changes[m.Name].reason + " needs a new member"
 	case standIn != nil && l.Up(standIn) && l.replaces(m):
 		return "replaced by " + standIn.Name
-	case l.standIns[m.StandsFor] == m && l.Up(original) && !l.Outdated(original):
+	case l.standIns[m.StandsFor] == m && l.Up(original) && !l.Outdated(original) && !original.evicting():
 		return original.Name + " no longer needs it"
 	default:
 		return ""

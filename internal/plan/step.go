@@ -28,6 +28,7 @@ const (
 	ActionRestart   = "restart"
 	ActionRemove    = "remove"
 	ActionConfigure = "configure"
+	ActionEvict     = "evict"
 )
 
 // Add makes a new member.
@@ -52,6 +53,11 @@ type PutBack struct {
 type Remove struct {
 	Member *Member
 	Reason string
+}
+
+// Evict lets a drainer delete a member's pod, for as long as the step is planned.
+type Evict struct {
+	Member *Member
 }
 
 // Configure changes settings on a running server.
@@ -79,6 +85,11 @@ func (s PutBack) Summary() Summary { return Summarize(ActionRestart, s.Member, s
 
 // Summary implements Step.
 func (s Remove) Summary() Summary { return Summarize(ActionRemove, s.Member, s.Reason) }
+
+// Summary implements Step.
+func (s Evict) Summary() Summary {
+	return Summarize(ActionEvict, s.Member, "node "+s.Member.Node.Name+" is being drained")
+}
 
 // Summary implements Step.
 func (s Configure) Summary() Summary { return Summarize(ActionConfigure, s.Member, s.Reason) }

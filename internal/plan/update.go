@@ -29,7 +29,9 @@ func (l *Lifecycle) Configure() Decision {
 
 // Update restarts or replaces the next batch of outdated members.
 func (l *Lifecycle) Update() Decision {
-	pending := Filter(l.wanted(), func(m *Member) bool { return l.changes[m.Name].means != upToDate })
+	pending := Filter(l.wanted(), func(m *Member) bool {
+		return l.changes[m.Name].means != upToDate && !l.changes[m.Name].evacuation
+	})
 	if len(pending) == 0 {
 		return Decision{}
 	}
@@ -88,7 +90,7 @@ func (l *Lifecycle) inOrder(members []*Member) []*Member {
 	})
 }
 
-func (l *Lifecycle) begun(m *Member) bool { return l.standIns[m.Name] != nil || l.granted[m.Name] }
+func (l *Lifecycle) begun(m *Member) bool { return l.standIns[m.Name] != nil || l.isRestarting(m) }
 
 // withinCanary keeps as many as may still be updated. A move between zones tries nothing new.
 func (l *Lifecycle) withinCanary(members []*Member) []*Member {
@@ -121,7 +123,8 @@ func (l *Lifecycle) nextBatch(outdated []*Member) []*Member {
 func (l *Lifecycle) roll(batch []*Member) Decision {
 	return First(
 		func() Decision { return l.refuseReplacing(batch) },
-		func() Decision { return l.addStandIns(batch) },
+		func() Decision { return l.awaitUncordon(batch) },
+		func() Decision { return l.addStandIns(Filter(batch, l.needsStandIn), l.wantedTemplate) },
 		func() Decision { return l.awaitStandIns(batch) },
 		func() Decision { return l.restart(Filter(batch, func(m *Member) bool { return !l.replaces(m) })) },
 	)
@@ -135,6 +138,16 @@ func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
 	return Block(ReasonInvalidSpec, fmt.Sprintf(
 		"%s can only be replaced (%s), but spec.updates.strategy is Restart: remove that field",
 		batch[i].Name, l.changes[batch[i].Name].reason))
+}
+
+func (l *Lifecycle) needsStandIn(m *Member) bool { return l.replaces(m) || l.planner.NeedsCover(m) }
+
+func (l *Lifecycle) awaitUncordon(batch []*Member) Decision {
+	i := slices.IndexFunc(batch, func(m *Member) bool { return m.grounded() && !l.replaces(m) })
+	if i < 0 {
+		return Decision{}
+	}
+	return Await(fmt.Sprintf("%s could not start again while node %s, which has its disk, is cordoned", batch[i].Name, batch[i].Node.Name))
 }
 
 // awaitStandIns does not wait on behalf of an original that is down and needs only a restart:

@@ -56,6 +56,14 @@ func (g *Gate) wouldAdmitWithDowntime(member string) bool {
 	return g.admit(member, g.granted, true) == nil
 }
 
+// Evict is Restart for a drainer. It is never waived, since a drain can wait.
+func (g *Gate) Evict(member string) *Refusal {
+	if g.health[member] == Stopped {
+		return nil
+	}
+	return g.admit(member, g.granted, false)
+}
+
 // Remove admits taking the member away for good, or returns why not. It is judged against the
 // membership that results, and is neither free nor waived: the member may hold the only copy.
 func (g *Gate) Remove(member string) *Refusal {

@@ -95,9 +95,12 @@ func TestGateAdmitsExactlyWhatTheRulesTolerate(t *testing.T) {
 		w, gate := drawWorld(t)
 		for _, m := range rapid.Permutation(members).Draw(t, "requests") {
 			var got, want bool
-			if rapid.Bool().Draw(t, "remove") {
+			switch rapid.SampledFrom([]string{"remove", "evict", "restart"}).Draw(t, "request") {
+			case "remove":
 				got, want = gate.Remove(m) == nil, w.tolerates(m, w.removed, false)
-			} else {
+			case "evict":
+				got, want = gate.Evict(m) == nil, w.health[m] == safety.Stopped || w.tolerates(m, w.granted, false)
+			default:
 				got, want = gate.Restart(m) == nil, w.health[m] == safety.Stopped || w.tolerates(m, w.granted, w.allowDowntime)
 			}
 			if got != want {

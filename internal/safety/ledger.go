@@ -6,6 +6,8 @@ import "slices"
 type Grant struct {
 	Member string `json:"member"`
 	PodUID string `json:"podUID,omitempty"`
+	// Eviction is true if the pod is to be deleted by a drainer, and not by Theseus.
+	Eviction bool `json:"eviction,omitempty"`
 }
 
 // Ledger is the list of current grants, at most one for each member.

@@ -387,6 +387,25 @@ spec:
                   message: 'Theseus manages this setting: remove it'
                   reason: FieldValueForbidden
                   rule: '!has(dyn(self).include)'
+              disruptions:
+                default: {}
+                description: Disruptions says what becomes of members whose node is
+                  drained or lost.
+                properties:
+                  replaceAfterSeconds:
+                    default: 900
+                    description: |-
+                      ReplaceAfterSeconds is how long a member may be down, on a node that is lost or drained,
+                      before a new member takes its place.
+                    format: int32
+                    minimum: 10
+                    type: integer
+                  replaceOnEviction:
+                    description: |-
+                      ReplaceOnEviction answers an eviction by replacing the member on another node.
+                      It is for drainers that destroy the node afterwards, with its disks.
+                    type: boolean
+                type: object
               image:
                 description: Image is a stock image of the database.
                 maxLength: 512
@@ -3785,6 +3804,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              drainWait:
+                description: DrainWait says why an eviction that has been asked for
+                  is not granted yet.
+                type: string
               formed:
                 description: Formed is true once the cluster has served. It is never
                   formed a second time.
@@ -3795,6 +3818,10 @@ spec:
                 items:
                   description: Grant is leave for one pod of a member to be down.
                   properties:
+                    eviction:
+                      description: Eviction is true if the pod is to be deleted by
+                        a drainer, and not by Theseus.
+                      type: boolean
                     member:
                       type: string
                     podUID:
@@ -3812,6 +3839,11 @@ spec:
                 items:
                   description: MemberStatus records a member.
                   properties:
+                    downSince:
+                      description: DownSince is when a member that had joined was
+                        first seen not to be healthy.
+                      format: date-time
+                      type: string
                     group:
                       description: Group is the member's shard.
                       type: string
@@ -3851,7 +3883,7 @@ spec:
                 type: integer
               snapshotService:
                 description: |-
-                  SnapshotService is the operator's Service, as namespace/name:port.
+                  SnapshotService is the operator's Service, as namespace/scheme:name:port.
                   The CLI fetches snapshots from it through the API server.
                 type: string
               steps:

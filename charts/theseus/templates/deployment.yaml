@@ -29,12 +29,14 @@ spec:
             - --leader-elect
             - --health-address=:8081
             - --metrics-address=:8080
-            - --snapshot-address=:10250 # a port that the firewalls of managed control planes leave open
-            - --snapshot-service={{ .Release.Namespace }}/{{ include "theseus.name" . }}:snapshots
+            - --service-address=:10250 # a port that the firewalls of managed control planes leave open
+            - --service-name={{ include "theseus.name" . }}
+            - --service-namespace={{ .Release.Namespace }}
+            - {{ printf "--retire-taints=%s" (join "," .Values.retireTaints) | quote }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}
-            - {name: snapshots, containerPort: 10250}
+            - {name: https, containerPort: 10250}
           startupProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 1

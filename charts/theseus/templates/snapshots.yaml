@@ -1,15 +1,4 @@
 {{- $name := include "theseus.name" . -}}
-apiVersion: v1
-kind: Service
-metadata:
-  name: {{ $name }}
-  namespace: {{ .Release.Namespace | quote }}
-  labels: {{- include "theseus.labels" . | nindent 4 }}
-spec:
-  selector: {{- include "theseus.selector" . | nindent 4 }}
-  ports:
-    - {name: snapshots, port: 80, targetPort: snapshots}
----
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -19,7 +8,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [services/proxy]
-    resourceNames: ["{{ $name }}:snapshots", "http:{{ $name }}:snapshots"]
+    resourceNames: ["https:{{ $name }}:https", "{{ $name }}:https", "{{ $name }}"]
     verbs: [get]
 {{- with .Values.snapshots.readerGroups }}
 ---

@@ -16,7 +16,7 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-const firstSpec = `{"image": "valkey/valkey:9.0.3", "shards": 3, "replicasPerShard": 1, "storage": {"size": "1Gi"}, "updates": {"batch": "Zone"}}`
+const firstSpec = `{"image": "valkey/valkey:9.0.3", "shards": 3, "replicasPerShard": 1, "storage": {"size": "1Gi"}, "updates": {"batch": "Zone"}, "disruptions": {"replaceAfterSeconds": 900}}`
 
 type failer interface {
 	Fatalf(format string, args ...any)

@@ -53,7 +53,11 @@ func (p *planner) Prepare(batch []*plan.Member, stop plan.Stop) (plan.Decision, 
 	}
 }
 
-var purposes = [...]string{plan.ForRestart: "which is to restart", plan.ForRemoval: "which is to leave"}
+var purposes = [...]string{
+	plan.ForRestart:  "which is to restart",
+	plan.ForEviction: "which is to be evicted",
+	plan.ForRemoval:  "which is to leave",
+}
 
 // mayStopAsPrimary is for users who allow downtime. No replica may stay running meanwhile:
 // it could be elected without the last writes.
@@ -69,8 +73,11 @@ func (p *planner) mayStopAsPrimary(m *plan.Member, stopping map[*plan.Member]boo
 // one's data, so it prefers a replica not yet updated, and of those the one whose turn comes last.
 func (p *planner) successor(m *plan.Member, stopping map[*plan.Member]bool, load map[string]int) *plan.Member {
 	candidates := plan.Filter(p.siblings(m), func(other *plan.Member) bool {
-		return p.l.Up(other) && p.primaryOf(other) == m && !stopping[other] && !other.Leaving
+		return p.l.Dependable(other) && p.primaryOf(other) == m && !stopping[other] && !other.Leaving
 	})
+	if lasting := plan.Filter(candidates, hasLastingNode); len(lasting) > 0 {
+		candidates = lasting
+	}
 	if outdated := plan.Filter(candidates, p.l.Outdated); len(outdated) > 0 {
 		return slices.MaxFunc(outdated, func(a, b *plan.Member) int { return cmp.Compare(a.Zone, b.Zone) })
 	}
@@ -78,6 +85,10 @@ func (p *planner) successor(m *plan.Member, stopping map[*plan.Member]bool, load
 		return nil
 	}
 	return slices.MinFunc(candidates, func(a, b *plan.Member) int { return cmp.Compare(load[placeOf(a)], load[placeOf(b)]) })
+}
+
+func hasLastingNode(m *plan.Member) bool {
+	return !m.Node.Cordoned && !m.Node.Retiring && !m.Pod.Evicting
 }
 
 func (p *planner) awaitSuccessor(m *plan.Member) plan.Decision {
@@ -102,7 +113,8 @@ func (t *topology) primariesByPlace() map[string]int {
 func (p *planner) spreadPrimaries() plan.Decision {
 	var choices [][]*plan.Member
 	for _, head := range p.owners {
-		choices = append(choices, append([]*plan.Member{head}, p.siblings(head)...))
+		others := plan.Filter(p.siblings(head), func(m *plan.Member) bool { return p.l.Dependable(m) && hasLastingNode(m) })
+		choices = append(choices, append([]*plan.Member{head}, others...))
 	}
 	var handovers []plan.Step
 	for i, chosen := range plan.PickEvenly(map[string]int{}, choices, placeOf) {

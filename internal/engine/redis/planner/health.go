@@ -25,6 +25,12 @@ func (p *planner) Rules() safety.Rules {
 	return safety.Rules{List: rules}
 }
 
+// OutlivesAnyLoss implements plan.Planner. A replica takes over only by the votes of most primaries.
+func (p *planner) OutlivesAnyLoss() bool {
+	return safety.Minority(len(p.owners)) > 0 &&
+		!slices.ContainsFunc(p.owners, func(m *plan.Member) bool { return len(p.siblings(m)) == 0 })
+}
+
 func keepOne(name string, members ...*plan.Member) safety.Rule {
 	rule := safety.Rule{Name: name, Units: safety.Each(plan.Names(members)...), Tolerance: safety.AllButOne}
 	if allHaveVolumes(members) {

@@ -48,6 +48,8 @@ func started(steps []plan.Step) []*plan.Member {
 			members = append(members, s.Member)
 		case plan.PutBack:
 			members = append(members, s.Member)
+		case plan.Evict:
+			members = append(members, s.Member)
 		}
 	}
 	return members

@@ -25,9 +25,13 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		p.withCheckedImage(l.Mend),
 		p.awaitOwners,
 		p.dismissAdrift,
-		l.Configure,
 
-		// Add before remove.
+		// Others wait for these.
+		l.Evacuate,
+		l.Drain,
+
+		// Follow the spec, adding before removing.
+		l.Configure,
 		p.withCheckedImage(l.Grow),
 		l.AwaitNewcomers,
 		l.Shrink,

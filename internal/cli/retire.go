@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/plan"
+)
+
+const retirePoll = time.Second
+
+type retireOptions struct {
+	dryRun, cancel bool
+	output         format
+	timeout        time.Duration
+}
+
+func (a *app) retireCommand() *cobra.Command {
+	var o retireOptions
+	cmd := &cobra.Command{
+		Use:   "retire NODE",
+		Short: "Replace every member on a node elsewhere, and wait until its disks may go",
+		Example: a.examples(
+			"retire node-7 --dry-run", "see what each cluster would do",
+			"retire node-7", "cordon the node, and wait until it is free",
+			"retire node-7 --cancel", "keep the node after all"),
+		Args: cobra.ExactArgs(1),
+		RunE: a.connected(func(cmd *cobra.Command, c *connection, args []string) error { return o.run(cmd, c, args[0]) }),
+	}
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show the plan of each cluster that has a member there, and change nothing")
+	cmd.Flags().BoolVar(&o.cancel, "cancel", false, "stop the retirement and uncordon the node; members that have moved stay moved")
+	o.output.addFlag(cmd)
+	addTimeoutFlag(cmd, &o.timeout)
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "cancel")
+	return cmd
+}
+
+func (o *retireOptions) run(cmd *cobra.Command, c *connection, name string) error {
+	ctx, node := cmd.Context(), &corev1.Node{}
+	if err := c.client.Get(ctx, client.ObjectKey{Name: name}, node); err != nil {
+		return err
+	}
+	if o.cancel {
+		return c.markRetiring(ctx, node, "null", false)
+	}
+	plans, err := c.planRetirement(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := showPlans(cmd.OutOrStdout(), plans, o.output); err != nil {
+		return err
+	}
+	if len(plans) == 0 {
+		show(cmd.ErrOrStderr(), "No cluster has a member on node "+name+".")
+	}
+	if o.dryRun {
+		return blockage(plans)
+	}
+	if err := c.markRetiring(ctx, node, `"true"`, true); err != nil {
+		return err
+	}
+	return c.awaitFree(ctx, cmd.ErrOrStderr(), node, o.timeout)
+}
+
+func (c *connection) markRetiring(ctx context.Context, node *corev1.Node, valueJSON string, cordoned bool) error {
+	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: %s}}, "spec": {"unschedulable": %t}}`, kube.AnnotationRetire, valueJSON, cordoned)
+	return c.client.Patch(ctx, node, client.RawPatch(types.MergePatchType, patch))
+}
+
+// planRetirement previews every cluster that has a member on the node, in any namespace.
+func (c *connection) planRetirement(ctx context.Context, node string) ([]clusterPlan, error) {
+	targets, err := c.list(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	plans := []clusterPlan{}
+	for _, t := range targets {
+		from, _, err := c.startingPoint(ctx, t, true)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t, err)
+		}
+		there := plan.Filter(from.Cluster.Members, func(m *plan.Member) bool { return m.Node.Name == node })
+		if len(there) == 0 {
+			continue
+		}
+		for _, m := range there {
+			m.Node.Retiring, m.Node.Cordoned = true, true
+		}
+		forecast, err := engine.Preview(t.engine, t.cluster, from)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t, err)
+		}
+		forecast.Notes = append(forecast.Notes, "assumes room on another node of the same zone")
+		plans = append(plans, clusterPlan{t.engine.Kind(), t.cluster.GetName(), t.cluster.GetNamespace(), forecast})
+	}
+	return plans, nil
+}
+
+// awaitFree trusts only the operator's word for this very node, and says what is still on it.
+func (c *connection) awaitFree(ctx context.Context, out io.Writer, node *corev1.Node, timeout time.Duration) error {
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	var shown []string
+	err := wait.PollUntilContextCancel(ctx, retirePoll, true, func(ctx context.Context) (bool, error) {
+		if err := c.client.Get(ctx, client.ObjectKeyFromObject(node), node); err != nil || node.Annotations[kube.AnnotationFree] == string(node.UID) {
+			return true, err
+		}
+		lines, err := c.describeOccupants(ctx, node.Name)
+		if err == nil && !slices.Equal(lines, shown) {
+			shown = lines
+			show(out, lines...)
+		}
+		return false, err
+	})
+	if ctx.Err() != nil {
+		return fmt.Errorf("node %s is not free after %s; it goes on retiring", node.Name, timeout)
+	}
+	if err == nil {
+		show(out, "Node "+node.Name+" is free: drain it, and it may go with its disks.")
+	}
+	return err
+}
+
+func (c *connection) describeOccupants(ctx context.Context, node string) ([]string, error) {
+	occupants, err := kube.Occupants(ctx, c.client, node)
+	if err != nil || len(occupants) == 0 {
+		return []string{"Waiting for the operator to find node " + node + " free."}, err
+	}
+	targets, err := c.list(ctx, "")
+	lines := []string{"Still on node " + node + ": " + strings.Join(occupants, ", ")}
+	for _, t := range targets {
+		prefix := t.cluster.GetNamespace() + "/" + kube.Scope{Engine: t.engine, Cluster: t.cluster}.BaseName() + "-"
+		ready := meta.FindStatusCondition(t.cluster.CommonStatus().Conditions, v1alpha1.ConditionReady)
+		if ready != nil && slices.ContainsFunc(occupants, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
+			lines = append(lines, "  "+t.String()+": "+ready.Message)
+		}
+	}
+	return lines, err
+}
