@@ -126,6 +126,9 @@ linters:
       # The lab, the tools and the demo are run by a developer, on files of their own.
       - path: ^(test|hack)/|_test\.go$
         linters: [gosec, forbidigo]
+      # A wrong type fails a test by itself.
+      - path: _test\.go$
+        linters: [forcetypeassert]
 
 formatters:
   enable: [gofmt]

@@ -9,7 +9,7 @@ const (
 	// RunDir is scratch space in memory, for files that hold secrets.
 	RunDir = "/opt/theseus/run"
 	// SecretDir holds the files ClientPasswordFile and ControlPasswordFile.
-	SecretDir           = "/opt/theseus/secrets"
+	SecretDir           = "/opt/theseus/secrets" //nolint:gosec // a path
 	ClientPasswordFile  = "client-password"
 	ControlPasswordFile = "control-password"
 	// DataDir is the member's volume, or an empty folder that lasts as long as the pod.

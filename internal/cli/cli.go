@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,10 +24,10 @@ type app struct {
 	program string
 }
 
-// exitStatus ends the program with a status and no message.
-type exitStatus int
+// exitError ends the program with a status and no message.
+type exitError int
 
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+func (s exitError) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // Main runs the command line and returns the exit status.
 func Main(engines []engine.Engine, extra ...*cobra.Command) int {
@@ -36,7 +37,7 @@ func Main(engines []engine.Engine, extra ...*cobra.Command) int {
 	root.AddCommand(extra...)
 	root.SetArgs(args)
 	err := root.ExecuteContext(context.Background())
-	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+	if status, ok := errors.AsType[exitError](err); ok || err == nil {
 		return int(status)
 	}
 	for line := range strings.Lines(err.Error()) {
@@ -87,8 +88,8 @@ func (a *app) rootCommand() *cobra.Command {
 // examples lays out pairs of arguments and what they do.
 func (a *app) examples(pairs ...string) string {
 	var rows [][]string
-	for i := 0; i < len(pairs); i += 2 {
-		rows = append(rows, []string{"  " + a.program + " " + pairs[i], "# " + pairs[i+1]})
+	for pair := range slices.Chunk(pairs, 2) {
+		rows = append(rows, []string{"  " + a.program + " " + pair[0], "# " + pair[1]})
 	}
 	return strings.Join(columns(rows), "\n")
 }

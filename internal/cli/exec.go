@@ -30,7 +30,7 @@ func (c *connection) exec(cmd *cobra.Command, t target, pod string, command []st
 	}
 	err = stream(cmd, executor, tty)
 	if exit, ok := errors.AsType[utilexec.CodeExitError](err); ok {
-		return exitStatus(exit.Code)
+		return exitError(exit.Code)
 	}
 	return err
 }
@@ -79,7 +79,8 @@ type sizeQueue struct {
 func (q *sizeQueue) Next() *remotecommand.TerminalSize {
 	for {
 		width, height, err := term.GetSize(q.fd)
-		if size := (remotecommand.TerminalSize{Width: uint16(width), Height: uint16(height)}); err == nil && size != q.last {
+		size := remotecommand.TerminalSize{Width: uint16(width), Height: uint16(height)} //nolint:gosec // the kernel keeps them in 16 bits
+		if err == nil && size != q.last {
 			q.last = size
 			return &size
 		}

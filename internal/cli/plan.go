@@ -14,8 +14,8 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// exitChanges is the status of --detailed-exitcode for a plan with steps.
-const exitChanges exitStatus = 2
+// errChanges is the status of --detailed-exitcode for a plan with steps.
+const errChanges exitError = 2
 
 // planReport is the JSON output. Its keys are a public interface.
 type planReport struct {
@@ -91,7 +91,7 @@ func (a *app) runPlan(cmd *cobra.Command, o planOptions) error {
 		return err
 	}
 	if o.detailed && slices.ContainsFunc(plans, clusterPlan.hasSteps) {
-		return exitChanges
+		return errChanges
 	}
 	return nil
 }

@@ -125,7 +125,7 @@ func (c *connection) list(ctx context.Context, namespace string) ([]target, erro
 			return nil, err
 		}
 		err = meta.EachListItem(list, func(item runtime.Object) error {
-			found = append(found, target{e, item.(v1alpha1.Cluster)})
+			found = append(found, target{e, item.(v1alpha1.Cluster)}) //nolint:forcetypeassert // every engine's kind is one
 			return nil
 		})
 		return found, err
@@ -137,7 +137,7 @@ func (c *connection) newList(e engine.Engine) (client.ObjectList, error) {
 	if err != nil {
 		return nil, err
 	}
-	return list.(client.ObjectList), nil
+	return list.(client.ObjectList), nil //nolint:forcetypeassert // a generated list always is one
 }
 
 // completeName offers nothing if the cluster cannot be asked: a shell has no place for the error.

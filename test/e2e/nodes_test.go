@@ -28,12 +28,11 @@ func (c *cluster) drain(args ...string) string {
 }
 
 // maintain drains nodes and gives them back, as a reboot would.
-func (c *cluster) maintain(nodes ...string) string {
-	said := c.drain(nodes...)
+func (c *cluster) maintain(nodes ...string) {
+	c.drain(nodes...)
 	if _, err := c.Lab.Kubectl(c.ctx(), append([]string{"uncordon"}, nodes...)...); err != nil {
 		c.t.Error(err)
 	}
-	return said
 }
 
 func (c *cluster) evict(pod corev1.Pod) error {
