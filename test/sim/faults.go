@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"theseus.dev/theseus/api/v1alpha1"
 )
 
@@ -25,6 +27,8 @@ var faults = []fault{
 	{3, (*world).hideServer},
 	{2, (*world).killMachine},
 	{1, (*world).killZone},
+	{4, (*world).drainMachine},
+	{2, (*world).retireMachine},
 }
 
 // serverFaults are those to aim at a server that is busy.
@@ -178,7 +182,7 @@ func (w *world) powerOff(what string, hit func(*machine) bool) {
 func (w *world) setDead(machines []*machine, dead bool) {
 	for _, m := range machines {
 		m.dead = dead
-		w.store.put(clone(m.node))
+		w.editNode(m, func(node *corev1.Node) { node.Status.Conditions = readiness(!dead) })
 	}
 }
 

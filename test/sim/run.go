@@ -73,6 +73,7 @@ func (w *world) create() {
 	c.SetNamespace(key.Namespace)
 	c.SetName(key.Name)
 	c.CommonSpec().WhenDeleted = v1alpha1.Retain
+	c.CommonSpec().Disruptions.ReplaceAfterSeconds = Pick[int32](w.Env, 10, 900)
 	w.editUpdates(c)
 	if w.Chance(0.5) {
 		w.editStorage(c)

@@ -29,6 +29,7 @@ func (w *world) addMachines(zones []string, each int) {
 			if zone != "" {
 				node.Labels = map[string]string{corev1.LabelTopologyZone: zone}
 			}
+			node.Status.Conditions = readiness(true)
 			w.store.add(node)
 			w.machines = append(w.machines, &machine{node: node, zone: zone})
 		}
@@ -72,7 +73,7 @@ func (w *world) fits(pod *corev1.Pod, m *machine) bool {
 		}
 	}
 	suits, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(m.node)
-	return suits && !m.dead && pod.Spec.Containers[0].Resources.Requests.Memory().Cmp(machineMemory) <= 0
+	return suits && !m.dead && !m.node.Spec.Unschedulable && pod.Spec.Containers[0].Resources.Requests.Memory().Cmp(machineMemory) <= 0
 }
 
 func (w *world) siblingsOn(m *machine, pod *corev1.Pod) int {
@@ -105,6 +106,7 @@ func (w *world) bindClaim(pod *corev1.Pod, m *machine) string {
 	volume := string(claim.UID)
 	if w.volumes[volume] == nil {
 		w.volumes[volume] = m
+		w.store.add(localDisk(volume, m))
 		bound := clone(claim)
 		bound.Spec.VolumeName = volume
 		w.store.put(bound)
