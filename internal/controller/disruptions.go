@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -23,12 +24,18 @@ func (p *pass) ensureBudget(ctx context.Context) (justClosed bool, err error) {
 		}
 	}
 	wanted, budget := p.scope.Budget(count32(members), p.verdict.Resilient), &policyv1.PodDisruptionBudget{}
-	found, err := p.findOwnAnywhere(ctx, "PodDisruptionBudget", wanted, budget)
+	found, err := p.findOwn(ctx, sureOfAbsence{p.reader, p.API}, "PodDisruptionBudget", wanted, budget)
 	if err != nil {
 		return false, err
 	}
 	if !found {
 		return false, p.Client.Create(ctx, wanted)
+	}
+	if p.scope.Owns(budget) && equality.Semantic.DeepEqual(budget.Spec, wanted.Spec) {
+		return false, nil
+	}
+	if p.reader != p.API {
+		return false, errCached
 	}
 	wasOpen := budget.Spec.MinAvailable == nil || budget.Spec.MinAvailable.IntValue() < len(p.cluster.Members)
 	return wasOpen && !p.verdict.Resilient, p.edit(ctx, budget, func() {
@@ -78,6 +85,9 @@ func (p *pass) wardOffAutoscalers(ctx context.Context) error {
 		pod, missing := p.inventory.Pods[m.Name], kube.AutoscalerAnnotations()
 		for key := range pod.Annotations {
 			delete(missing, key)
+		}
+		if len(missing) == 0 {
+			continue
 		}
 		if err := p.annotate(ctx, pod, missing); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("annotating the pod of %s: %w", m.Name, err)

@@ -102,7 +102,7 @@ func (p *pass) ensureSecret(ctx context.Context, render func(password string) *c
 
 func (p *pass) ensureService(ctx context.Context, wanted *corev1.Service) error {
 	service := &corev1.Service{}
-	found, err := p.findOwnAnywhere(ctx, "Service", wanted, service)
+	found, err := p.findOwn(ctx, sureOfAbsence{p.reader, p.API}, "Service", wanted, service)
 	switch {
 	case err != nil:
 		return err
@@ -116,15 +116,6 @@ func (p *pass) ensureService(ctx context.Context, wanted *corev1.Service) error 
 			service.Spec.Selector = wanted.Spec.Selector
 		})
 	}
-}
-
-// findOwnAnywhere believes in an absence only from the API server: the cache lags, and holds only what is ours.
-func (p *pass) findOwnAnywhere(ctx context.Context, kind string, wanted, into client.Object) (bool, error) {
-	found, err := p.findOwn(ctx, p.reader, kind, wanted, into)
-	if err == nil && !found && p.reader != p.API {
-		return p.findOwn(ctx, p.API, kind, wanted, into)
-	}
-	return found, err
 }
 
 // findOwn reads the object that has wanted's name, and refuses one that is somebody else's.

@@ -72,7 +72,7 @@ func (r *Reconciler) locate(ctx context.Context, c v1alpha1.Cluster, cluster *pl
 		return nodes, err
 	}
 	cluster.Zones = nodes.Zones(c)
-	return nodes, nodes.Locate(ctx, r.Client, cluster, inventory, r.Clock.Now())
+	return nodes, nodes.Locate(ctx, sureOfAbsence{r.Client, r.API}, cluster, inventory, r.Clock.Now())
 }
 
 // decide treats a spec that it cannot follow as paused, so that missing pods are still put back.

@@ -45,19 +45,28 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	case errors.Is(err, errDeleted):
 		r.sessions.close(req.NamespacedName)
 		return reconcile.Result{}, nil
-	case apierrors.IsConflict(err):
-		s.settled = false
+	case isStale(err):
+		s.settled, s.misled = false, true
 		return reconcile.Result{RequeueAfter: shortestPoll}, nil
 	default:
 		return reconcile.Result{RequeueAfter: next}, err
 	}
 }
 
-var errDeleted = errors.New("the resource is deleted")
+var (
+	errDeleted = errors.New("the resource is deleted")
+	errCached  = errors.New("this is not to be done on the cache's word")
+)
+
+func isStale(err error) bool { return apierrors.IsConflict(err) || errors.Is(err, errCached) }
 
 func (r *Reconciler) reconcile(ctx context.Context, key client.ObjectKey, s *session) (time.Duration, error) {
-	p, err := r.look(ctx, key, s, r.Client)
-	if err == nil && p.isConsequential() {
+	var reader client.Reader = r.Client
+	if s.misled {
+		reader, s.misled = r.API, false
+	}
+	p, err := r.look(ctx, key, s, reader)
+	if err == nil && reader != r.API && p.isConsequential() {
 		// The cache is good enough to wait by, but not to change members by.
 		p, err = r.look(ctx, key, s, r.API)
 	}
@@ -98,7 +107,7 @@ func (r *Reconciler) get(ctx context.Context, key client.ObjectKey, s *session, 
 
 // fail shows an error in status, and tries again less often the longer it lasts.
 func (p *pass) fail(ctx context.Context, err error) (time.Duration, error) {
-	if apierrors.IsConflict(err) || ctx.Err() != nil {
+	if isStale(err) || ctx.Err() != nil {
 		return 0, err
 	}
 	wait := &plan.Wait{Kind: plan.Trouble, Reason: reasonStepFailed, Message: firstLine(err)}

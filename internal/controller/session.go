@@ -22,6 +22,8 @@ type session struct {
 	lasting lasting
 
 	settled bool
+	// misled is true if the last pass went by something out of date.
+	misled bool
 	// failure is the error of the last pass.
 	failure *plan.Wait
 	// progressAt is when the cluster last moved on, and troubleAt when trouble began after that.

@@ -42,7 +42,7 @@ func (c *cache) catchUp(kind string) *informer {
 // wakes has the watches' filter: a resource wakes the operator only with a new spec.
 func wakes(kind string, before objects, r revision) bool {
 	old := before[r.name]
-	return kind == kindPod || kind == kindClaim || old == nil || r.object == nil || old.GetGeneration() != r.object.GetGeneration()
+	return kind == kindPod || kind == kindClaim || kind == kindBudget || old == nil || r.object == nil || old.GetGeneration() != r.object.GetGeneration()
 }
 
 // takeNews tells whether an event of one of the kinds has come since the last call.

@@ -14,6 +14,8 @@ import (
 	"theseus.dev/theseus/internal/kube"
 )
 
+const kindBudget = "PodDisruptionBudget"
+
 // drainRetry is kubectl's.
 const drainRetry = 5 * time.Second
 
