@@ -12,6 +12,7 @@ import (
 var regressions = map[string]uint64{
 	"a stand-in waits for an original that cannot start": 44,
 	"a refusal hides the member that cannot start":       2119,
+	"both ends of a classic move lose their marks":       395,
 	"a stand-in is placed by a sibling's cover":          661,
 	"a wait hides the member that cannot start":          1085,
 	"a target dies with keys but no slot":                143,

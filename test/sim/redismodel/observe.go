@@ -71,6 +71,17 @@ func (v view) moves(s *server) []planner.Move {
 	for _, open := range s.migrating {
 		add(s.node, open.peer, planner.Move{Slots: open.slots})
 	}
+	// The driver looks for keys in slots of others, where a move may have lost both of its marks.
+	if strays := s.keys.slots().Minus(s.self.slots); len(strays) > 0 && s.software.Product == planner.Redis && s.software.Migration == planner.Classic {
+		for _, move := range moves {
+			strays = strays.Minus(move.Slots)
+		}
+		for _, owner := range s.model.nodes {
+			if known := s.entryOf(owner); known != nil && len(strays.Common(known.slots)) > 0 {
+				add(owner, s.node, planner.Move{Slots: strays.Common(known.slots)})
+			}
+		}
+	}
 	for _, j := range s.model.jobs {
 		if j.to == s || (j.from == s && j.problem == "") {
 			add(j.from.node, j.to.node, planner.Move{Slots: j.slots, Atomic: true, Problem: j.problem})

@@ -38,6 +38,7 @@ func (d *Driver) Observe(ctx context.Context, targets []Target) *planner.Servers
 		return nil
 	})
 	answered, silent := d.sortOut(inquiries)
+	findStrays(ctx, answered)
 	d.seen = newView(answered)
 	d.meetings.keep(d.seen)
 

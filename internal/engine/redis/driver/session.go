@@ -15,6 +15,8 @@ type session struct {
 	*wire.Conn
 	login    wire.Login
 	software planner.Software
+	// searched is the replication history in which the server was found to have no stray keys.
+	searched string
 
 	mu    sync.Mutex
 	lanes []*wire.Conn

@@ -1,0 +1,62 @@
+package driver
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"theseus.dev/theseus/internal/engine/redis/planner"
+	"theseus.dev/theseus/internal/engine/redis/wire"
+)
+
+// searchesPerPass bounds what a new driver costs a large cluster. Later passes do the rest.
+const searchesPerPass = 8
+
+// findStrays adds to the servers' open slots those in which they have keys and no mark.
+//
+// Redis does not replicate the marks of a classic move. If both ends fail over, the keys that
+// had moved are all that shows it, and clients cannot see them until it is finished.
+// A server that has none is not searched again until it has been a replica.
+func findStrays(ctx context.Context, servers []*server) {
+	suspects := slices.DeleteFunc(slices.Clone(servers), func(s *server) bool {
+		losesMarks := !s.replicatesMarks() && s.software.Migration == planner.Classic
+		return !losesMarks || !s.self.primary || s.loading || s.keys == 0 || s.searched == s.history
+	})
+	_ = inParallel(suspects[:min(len(suspects), searchesPerPass)], func(s *server) error {
+		strays, err := s.readStrays(ctx)
+		if err == nil && len(strays) == 0 {
+			s.searched = s.history
+		}
+		s.open = append(s.open, strays...)
+		return err // the next pass tries again
+	})
+}
+
+func (s *server) readStrays(ctx context.Context) ([]planner.Move, error) {
+	var strays []planner.Move
+	var commands []wire.Command
+	for id, owner := range s.nodes {
+		if owner == s.self {
+			continue
+		}
+		for _, slot := range numbers(owner.slots) {
+			strays = append(strays, planner.Move{From: id, To: s.self.id, Slots: planner.Slots{{First: slot, Last: slot}}})
+			commands = append(commands, wire.Command{"CLUSTER", "GETKEYSINSLOT", strconv.Itoa(slot), "1"})
+		}
+	}
+	var found []planner.Move
+	for i, reply := range s.Pipeline(ctx, answerTime, commands...) {
+		keys, err := reply.Strings()
+		if err != nil {
+			return nil, err
+		}
+		if len(keys) > 0 && !s.hasOpen(strays[i].Slots) {
+			found = append(found, strays[i])
+		}
+	}
+	return found, nil
+}
+
+func (t *table) hasOpen(slots planner.Slots) bool {
+	return slices.ContainsFunc(t.open, func(move planner.Move) bool { return len(move.Slots.Common(slots)) > 0 })
+}
