@@ -11,7 +11,12 @@ import (
 )
 
 // Kubernetes may give a dead pod's address to any new one.
-func TestAReplicaDoesNotCopyAnotherShardsServerOnItsPrimarysAddress(t *testing.T) {
+func TestAReplicaDoesNotCopyAStrangerOnItsPrimarysAddress(t *testing.T) {
+	t.Run("a new member of its shard", func(t *testing.T) { testStranger(t, "0", false) })
+	t.Run("an old member of another", func(t *testing.T) { testStranger(t, "1", true) })
+}
+
+func testStranger(t *testing.T, shard string, ranBefore bool) {
 	redistest.OnEach(t, []string{"redis-7.4", "redis-8.8", "valkey-9.1"}, func(t *testing.T, release tools.RedisServer) {
 		c := redistest.NewCluster(t, release, 1, 1)
 		c.Converge().Fill(1000)
@@ -33,7 +38,10 @@ func TestAReplicaDoesNotCopyAnotherShardsServerOnItsPrimarysAddress(t *testing.T
 		_ = old.Stop()
 
 		stranger := redistest.NewNode(t, release, "stranger", old.IP)
-		stranger.Shard, stranger.Port, stranger.AgentPort = "1", old.Port, old.AgentPort
+		stranger.Shard, stranger.Port, stranger.AgentPort = shard, old.Port, old.AgentPort
+		if ranBefore {
+			_ = stranger.Start().Stop()
+		}
 		stranger.Start()
 		redistest.Eventually(t, func() error {
 			if !strings.Contains(replica.Output(), "WRONGPASS") && keys() == "keys=1000" {

@@ -135,7 +135,10 @@ func (d *Driver) replicate(step planner.Replicate) error {
 	if primary == nil {
 		return errNoAnswer
 	}
-	return d.send(s, "REPLICATE "+primary.id, func() error { return s.replicateOf(primary.node) })
+	return d.send(s, "REPLICATE "+primary.id, func() error {
+		s.refusesReplicas, primary.refusesReplicas = false, false
+		return s.replicateOf(primary.node)
+	})
 }
 
 // failOver looks again as the real driver does, but objects only to what has changed since the plan.

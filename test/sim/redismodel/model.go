@@ -55,6 +55,7 @@ func Subject(env *sim.Env) (sim.Model, sim.User) {
 // Boot implements sim.Model. It does the agent's part too.
 func (m *Model) Boot(site sim.Site) (sim.Server, *sim.Exit) {
 	n := m.disks[site.Disk]
+	isNew := n == nil
 	software, exit := check(site)
 	switch {
 	case n != nil && !n.persistent && n.isPrimary() && (len(n.self.slots) > 0 || len(n.importing) > 0):
@@ -68,7 +69,7 @@ func (m *Model) Boot(site sim.Site) (sim.Server, *sim.Exit) {
 	}
 	s := &server{node: n, model: m, ip: site.IP, software: software, settings: plan.Settings{}, electAt: never, syncAt: never}
 	maps.Copy(s.settings, site.Settings)
-	s.history = s
+	s.history, s.refusesReplicas = s, isNew
 	s.start()
 	return s, nil
 }

@@ -55,8 +55,8 @@ func (s *server) connect() {
 	}
 }
 
-// dial goes by address: Redis copies whichever server it finds there, and only Valkey checks.
-// Each shard has a replication user of its own, so another shard's server refuses.
+// dial goes by address: a replica copies whichever server it finds there.
+// Each shard has a replication user of its own, so another shard's server refuses, as does a new one.
 func (s *server) dial() *server {
 	primary := s.entryOf(s.self.follows)
 	i := slices.IndexFunc(s.model.servers, func(other *server) bool { return other.ip == primary.ip })
@@ -64,7 +64,7 @@ func (s *server) dial() *server {
 		return nil
 	}
 	found := s.model.servers[i]
-	stranger := found.group != s.group || (found.node != primary.node && s.software.Product == planner.Valkey)
+	stranger := found.group != s.group || found.refusesReplicas
 	if stranger || found == s || found.frozen || found.loading || (!found.isPrimary() && found.source == nil) {
 		return nil
 	}

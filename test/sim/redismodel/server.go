@@ -28,6 +28,8 @@ type server struct {
 	frozen, hidden, doomed, loading, serving bool
 	startedAt, loadedAt, writableAt          time.Duration
 
+	// refusesReplicas is true for a new server, until it is told to follow or to be followed.
+	refusesReplicas bool
 	// source is the process at the other end of a link that is up.
 	source *server
 	// history is the process that began the stream of writes that this one holds.

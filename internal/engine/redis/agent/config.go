@@ -47,8 +47,9 @@ func (a *Agent) owned() map[string]string {
 	return owned
 }
 
-// shardUser may replicate only from the members of one shard. So a replica cannot copy another
-// shard's server that has got the address of its primary.
+// shardUser keeps a replica from copying a stranger that has got the address of its primary.
+// It may replicate only from the members of one shard, and from a new one only once the operator
+// has made that part of the shard.
 func (a *Agent) shardUser() string { return wire.ControlUser + "-shard-" + a.Shard }
 
 // config puts what is owned last, where it also wins over another name for the same setting.
@@ -61,8 +62,8 @@ func (a *Agent) config() (string, error) {
 		}
 		settings[key] = value
 	}
-	users := userLine(wire.ClientUser, a.ClientPassword) + userLine(wire.ControlUser, a.ControlPassword) +
-		userLine(a.shardUser(), a.ControlPassword)
+	users := userLine(wire.ClientUser, a.ClientPassword, true) + userLine(wire.ControlUser, a.ControlPassword, true) +
+		userLine(a.shardUser(), a.ControlPassword, a.hasRunBefore())
 	return render(settings) + render(owned) + users, nil
 }
 
@@ -81,8 +82,12 @@ func checkKey(key string, owned map[string]string) error {
 	return nil
 }
 
-func userLine(name, password string) string {
-	return fmt.Sprintf("user %s on #%x ~* &* +@all\n", name, sha256.Sum256([]byte(password)))
+func userLine(name, password string, enabled bool) string {
+	state := "off"
+	if enabled {
+		state = "on"
+	}
+	return fmt.Sprintf("user %s %s #%x ~* &* +@all\n", name, state, sha256.Sum256([]byte(password)))
 }
 
 // render writes each value as one argument. The server splits it for a setting that takes

@@ -42,3 +42,8 @@ func ownsSlots(nodes string) bool {
 	}
 	return false
 }
+
+func (a *Agent) hasRunBefore() bool {
+	_, err := os.Stat(filepath.Join(a.DataDir, nodesFile))
+	return err == nil
+}

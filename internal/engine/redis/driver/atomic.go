@@ -74,14 +74,13 @@ func (m atomicMove) admitSource(ctx context.Context) error {
 	if m.protocol != planner.AtomicExport {
 		return nil
 	}
-	const key = "masteruser"
-	source, sourceErr := m.from.Do(ctx, "CONFIG", "GET", key).Fields()
-	target, targetErr := m.to.Do(ctx, "CONFIG", "GET", key).Fields()
-	if err := cmp.Or(sourceErr, targetErr); err != nil || source[key] == target[key] {
+	source, sourceErr := m.from.replicationUser(ctx)
+	target, targetErr := m.to.replicationUser(ctx)
+	if err := cmp.Or(sourceErr, targetErr); err != nil || source == target {
 		return err
 	}
 	hash := fmt.Sprintf("#%x", sha256.Sum256([]byte(m.password)))
-	return m.to.Do(ctx, "ACL", "SETUSER", source[key], "on", hash, "~*", "&*", "+@all", "-psync", "-sync").Err()
+	return m.to.Do(ctx, "ACL", "SETUSER", source, "on", hash, "~*", "&*", "+@all", "-psync", "-sync").Err()
 }
 
 // runner is the end that is told to start the job.

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -45,7 +46,25 @@ func (d *Driver) replicate(ctx context.Context, step planner.Replicate) error {
 	if known := s.nodes[primary.self.id]; known == nil || !known.primary {
 		return pause(ctx, holdTime) // They have yet to meet.
 	}
+	if err := errors.Join(primary.admitReplicas(ctx), s.admitReplicas(ctx)); err != nil {
+		return err
+	}
 	return s.Do(ctx, "CLUSTER", "REPLICATE", primary.self.id).Err()
+}
+
+// admitReplicas turns on the shard's replication user, which a new server starts without.
+func (s *server) admitReplicas(ctx context.Context) error {
+	user, err := s.replicationUser(ctx)
+	if err != nil {
+		return err
+	}
+	return s.Do(ctx, "ACL", "SETUSER", user, "on").Err()
+}
+
+func (s *server) replicationUser(ctx context.Context) (string, error) {
+	const key = "masteruser"
+	values, err := s.Do(ctx, "CONFIG", "GET", key).Fields()
+	return values[key], err
 }
 
 // forget goes to all servers at once, since any that remembers the node teaches it to the others

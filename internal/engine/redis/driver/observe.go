@@ -37,8 +37,8 @@ func (d *Driver) Observe(ctx context.Context, targets []Target) *planner.Servers
 		q.err = d.inquire(ctx, &q.server)
 		return nil
 	})
+	findStrays(ctx, inquiries)
 	answered, silent := d.sortOut(inquiries)
-	findStrays(ctx, answered)
 	d.seen = newView(answered)
 	d.meetings.keep(d.seen)
 

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -17,19 +18,22 @@ const searchesPerPass = 8
 // Redis does not replicate the marks of a classic move. If both ends fail over, the keys that
 // had moved are all that shows it, and clients cannot see them until it is finished.
 // A server that has none is not searched again until it has been a replica.
-func findStrays(ctx context.Context, servers []*server) {
-	suspects := slices.DeleteFunc(slices.Clone(servers), func(s *server) bool {
-		losesMarks := !s.replicatesMarks() && s.software.Migration == planner.Classic
-		return !losesMarks || !s.self.primary || s.loading || s.keys == 0 || s.searched == s.history
-	})
-	_ = inParallel(suspects[:min(len(suspects), searchesPerPass)], func(s *server) error {
-		strays, err := s.readStrays(ctx)
-		if err == nil && len(strays) == 0 {
-			s.searched = s.history
+func findStrays(ctx context.Context, inquiries []*inquiry) {
+	suspects := slices.DeleteFunc(slices.Clone(inquiries), func(q *inquiry) bool { return q.err != nil || !q.mayHaveStrays() })
+	_ = inParallel(suspects[:min(len(suspects), searchesPerPass)], func(q *inquiry) error {
+		strays, err := q.readStrays(ctx)
+		if err != nil {
+			q.err = fmt.Errorf("looking for keys in the slots of others: %w", err)
+		} else if q.open = append(q.open, strays...); len(strays) == 0 {
+			q.searched = q.history
 		}
-		s.open = append(s.open, strays...)
-		return err // the next pass tries again
+		return nil
 	})
+}
+
+func (s *server) mayHaveStrays() bool {
+	losesMarks := !s.replicatesMarks() && s.software.Migration == planner.Classic
+	return losesMarks && s.self.primary && !s.loading && s.keys > 0 && s.searched != s.history
 }
 
 func (s *server) readStrays(ctx context.Context) ([]planner.Move, error) {
@@ -45,7 +49,7 @@ func (s *server) readStrays(ctx context.Context) ([]planner.Move, error) {
 		}
 	}
 	var found []planner.Move
-	for i, reply := range s.Pipeline(ctx, answerTime, commands...) {
+	for i, reply := range s.Pipeline(ctx, wire.Patience, commands...) {
 		keys, err := reply.Strings()
 		if err != nil {
 			return nil, err

@@ -70,6 +70,7 @@ func clientOptions(login Login, socket net.Conn) valkey.ClientOption {
 		Dialer:            net.Dialer{Timeout: Patience, KeepAlive: time.Minute},
 		ForceSingleClient: true,
 		PipelineMultiplex: -1,
+		BlockingPipeline:  -1, // or a long pipeline would ask for a second connection
 		AlwaysRESP2:       true,
 		DisableCache:      true,
 		DisableRetry:      true,
