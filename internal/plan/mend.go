@@ -30,7 +30,9 @@ func (l *Lifecycle) isBroken(m *Member) bool {
 	// A pod can also be starting for ever, as when it waits for a volume that does not exist.
 	added := !m.Joined && l.spec.Updates.Canary == nil && !l.helpsOffNode(m)
 	unproven := condition.Health == safety.Stopped && (added || l.isRestarting(m))
-	return condition.Unfit || (m.In(Starting, Stuck) && (l.severity(m) == stuck || unproven))
+	// No new inputs will help a pod that waits for its node to be uncordoned.
+	waiting := m.In(Starting, Stuck) && m.Pod.Node == "" && m.grounded()
+	return condition.Unfit || (m.In(Starting, Stuck) && !waiting && (l.severity(m) == stuck || unproven))
 }
 
 // putBack gives a pod to each member that lacks one, whatever else goes on. A member that is

@@ -34,7 +34,7 @@ var bugs = []bug{
 		"return t.accounted() && !slices.ContainsFunc(s.members,", "return !s.wanted || t.accounted() && !slices.ContainsFunc(s.members,", "data dropped|unsafe",
 	},
 	{
-		"a node is forgotten while slots are open", "internal/engine/redis/planner/join.go",
+		"a node is forgotten while slots are open", "internal/engine/redis/planner/upkeep.go",
 		"if p.mayHaveOpenSlots() {", "if false {", "data dropped",
 	},
 	{

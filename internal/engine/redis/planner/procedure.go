@@ -19,7 +19,6 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		p.refuseSplit,
 		p.promote,
 		p.finishMoves,
-		p.takeBack,
 		p.assignSlots,
 		p.replicate,
 		p.withCheckedImage(l.Mend),
