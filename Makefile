@@ -32,7 +32,7 @@ build: ## Build bin/theseus
 
 test: ## Run every test that needs no root
 	@$(TOOLS) install redis kube-apiserver etcd helm
-	go test ./...
+	go test -count=1 ./...
 
 generate: ## Regenerate the deep copies and the CRDs
 	hack/generate.sh

@@ -150,7 +150,7 @@ spec: {accessModes: [ReadWriteOnce], volumeName: pv, resources: {requests: {stor
 		want := member()
 		want.Leaving, want.StandsFor = true, "cache-2"
 		want.Claim = &plan.Claim{Volume: plan.Volume{Bytes: 1024}, Bound: true, UID: got.Members[0].Claim.UID}
-		if diff := cmp.Diff(&plan.Cluster{Name: "cache", NextNumber: 8, Members: []*plan.Member{want}}, got); diff != "" {
+		if diff := cmp.Diff(&plan.Cluster{Name: "cache", Time: got.Time, NextNumber: 8, Members: []*plan.Member{want}}, got); diff != "" {
 			t.Error(diff)
 		}
 	})

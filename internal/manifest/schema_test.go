@@ -30,7 +30,8 @@ type verdict struct {
 
 var verdicts = []verdict{
 	{spec: ""},
-	{spec: "shards: 1024, replicasPerShard: 8"},
+	{spec: "shards: 1024, replicasPerShard: 2"},
+	{spec: "shards: 341, replicasPerShard: 8"},
 	{spec: "shards: 1, replicasPerShard: 0"},
 	{spec: "shards: null, storage: null, config: null, updates: null"},
 	{spec: "config: {a: text, b: 10, c: 0.5, d: true, e: no, f: 9007199254740993, g: ''}"},
@@ -54,6 +55,8 @@ var verdicts = []verdict{
 	{spec: "shards: 0", path: "spec.shards", hint: "greater than or equal to 1"},
 	{spec: "shards: -1", path: "spec.shards", hint: "greater than or equal to 1"},
 	{spec: "shards: 1025", path: "spec.shards", hint: "1024"},
+	{spec: "shards: 1024, replicasPerShard: 3", path: "spec.replicasPerShard", hint: "3072 members"},
+	{spec: "disruptions: {replaceAfterSeconds: 0}", path: "spec.disruptions.replaceAfterSeconds", hint: "10"},
 	{spec: "shards: 99999999999", path: "spec.shards"},
 	{spec: "shards: '3'", path: "spec.shards", hint: "integer"},
 	{spec: "shards: 2.5", path: "spec.shards", hint: "integer"},
