@@ -5,6 +5,7 @@ package e2e
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -92,7 +93,14 @@ func TestRedisBatchAll(t *testing.T) {
 	c.wantText("the refusal", c.run(c.manifest(), "kubectl", "apply", "-f", "-").stderr, "allowDowntime")
 
 	c.spec.Updates.AllowDowntime = true
-	c.wantEqual("waves of restarts", len(c.apply("update all at once").waves("restart")), 1)
+	p, began := c.plan(), time.Now()
+	c.wantEqual("waves of restarts", len(p.waves("restart")), 1)
+	c.stage("update all at once", c.follow)
+	// The servers elect the replica of a primary that is back late, and Theseus then spreads them again.
+	ran := slices.DeleteFunc(c.stepsSince(began), func(s step) bool { return s.Action == "failover" })
+	if !p.matches(ran) {
+		t.Errorf("preview:\n%sran:\n%s", p, lines(ran))
+	}
 	c.wantAsSpecified()
 }
 
