@@ -3,6 +3,9 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
+# A cache shared with another clone would report that clone's paths, which no exclusion matches.
+export GOLANGCI_LINT_CACHE=$PWD/.cache/golangci-lint
+
 failed=0
 check() {
   echo "$*"

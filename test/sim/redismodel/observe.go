@@ -71,11 +71,7 @@ func (v view) moves(s *server) []planner.Move {
 	for _, open := range s.migrating {
 		add(s.node, open.peer, planner.Move{Slots: open.slots})
 	}
-	// The driver looks for keys in slots of others, where a move may have lost both of its marks.
-	if strays := s.keys.slots().Minus(s.self.slots); len(strays) > 0 && s.software.Product == planner.Redis && s.software.Migration == planner.Classic {
-		for _, move := range moves {
-			strays = strays.Minus(move.Slots)
-		}
+	if strays := s.strays(moves); len(strays) > 0 {
 		for _, owner := range s.model.nodes {
 			if known := s.entryOf(owner); known != nil && len(strays.Common(known.slots)) > 0 {
 				add(owner, s.node, planner.Move{Slots: strays.Common(known.slots)})
@@ -88,6 +84,18 @@ func (v view) moves(s *server) []planner.Move {
 		}
 	}
 	return moves
+}
+
+// strays are the slots of others in which the driver finds keys, where a move may have lost both of its marks.
+func (s *server) strays(open []planner.Move) planner.Slots {
+	if s.software.Product != planner.Redis || s.software.Migration != planner.Classic {
+		return nil
+	}
+	strays := s.keys.slots().Minus(s.self.slots)
+	for _, move := range open {
+		strays = strays.Minus(move.Slots)
+	}
+	return strays
 }
 
 // successor returns the primary of a node's shard: a mark keeps naming a node that has failed over.
