@@ -14,6 +14,7 @@ import (
 )
 
 // bench is servers that a script can work on: the model's, or real ones.
+// A member's shard is the first letter of its name.
 type bench interface {
 	// newPod starts a member at a new address, on its old volume if it has one.
 	newPod(member string, volume bool)
@@ -41,6 +42,7 @@ func TestContract(t *testing.T) {
 	for _, script := range scripts {
 		for _, name := range script.releases {
 			t.Run(script.name+"/"+name, func(t *testing.T) {
+				t.Parallel()
 				release := redistest.Release(t, name)
 				model := newModelBench(t, release.Image)
 				script.run(stage{model, t})

@@ -45,7 +45,7 @@ func (b *modelBench) server(member string) *server {
 func (b *modelBench) newPod(member string, volume bool) {
 	b.crash(member)
 	b.pods++
-	site := sim.Site{Member: member, IP: strconv.Itoa(b.pods), Image: b.image, Disk: member, Persistent: volume}
+	site := sim.Site{Member: member, Group: member[:1], IP: strconv.Itoa(b.pods), Image: b.image, Disk: member, Persistent: volume}
 	if b.sites[member] = site; !volume {
 		b.model.Erase(member)
 	}

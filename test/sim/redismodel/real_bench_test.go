@@ -38,12 +38,14 @@ func (b *realBench) newPod(member string, volume bool) {
 			n.DataDir = old.DataDir
 		}
 	}
-	n.Ephemeral = !volume
+	n.Shard, n.Ephemeral = member[:1], !volume
 	b.nodes[member] = n.Start()
 }
 
 func (b *realBench) usurp(member string) {
-	b.nodes[member] = redistest.NewNode(b.t, b.release, member, b.nodes[member].IP).Start()
+	n := redistest.NewNode(b.t, b.release, member, b.nodes[member].IP)
+	n.Shard = member[:1]
+	b.nodes[member] = n.Start()
 }
 
 func (b *realBench) crash(member string) { b.nodes[member].Kill() }

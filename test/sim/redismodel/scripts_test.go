@@ -109,7 +109,7 @@ var scripts = []struct {
 		s.check("replicated")
 		s.crash("a")
 		s.usurp("a")
-		s.compare("emptied", func() string { return s.describe(s.observe()) })
+		s.compare("not copied", func() string { return s.describe(s.observe()) })
 	}},
 }
 
