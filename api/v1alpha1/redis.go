@@ -29,16 +29,18 @@ type RedisCluster struct {
 
 // RedisClusterSpec is the cluster that is wanted.
 // +kubebuilder:validation:XValidation:rule="self.shards > 1024 || self.replicasPerShard > 8 || self.shards * (1 + self.replicasPerShard) <= 3072",fieldPath=".replicasPerShard",message="makes more than 3072 members, which is all that status can hold: use fewer shards or replicas"
+// +kubebuilder:validation:XValidation:rule="self.shards != 0 || has(self.storage)",fieldPath=".shards",message="0 would lose all data, since the members have no volumes: first set spec.storage, or delete the cluster"
 type RedisClusterSpec struct {
 	ServerSpec  `json:",inline"`
 	ClusterSpec `json:",inline"`
 
-	// Shards is the number of primaries that share the slots, from 1 to 1024.
+	// Shards is the number of primaries that share the slots, up to 1024.
+	// 0 stops every member and keeps the volumes.
 	// +optional
 	// +kubebuilder:default=3
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1024
-	Shards int32 `json:"shards,omitempty"`
+	Shards int32 `json:"shards"`
 
 	// ReplicasPerShard is the number of copies of each shard besides its primary, from 0 to 8.
 	// +optional

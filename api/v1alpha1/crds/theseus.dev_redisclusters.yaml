@@ -3613,11 +3613,12 @@ spec:
                     <= 0'
               shards:
                 default: 3
-                description: Shards is the number of primaries that share the slots,
-                  from 1 to 1024.
+                description: |-
+                  Shards is the number of primaries that share the slots, up to 1024.
+                  0 stops every member and keeps the volumes.
                 format: int32
                 maximum: 1024
-                minimum: 1
+                minimum: 0
                 type: integer
               storage:
                 description: Storage gives each member a volume. Without it, members
@@ -3735,6 +3736,10 @@ spec:
                 hold: use fewer shards or replicas'
               rule: self.shards > 1024 || self.replicasPerShard > 8 || self.shards
                 * (1 + self.replicasPerShard) <= 3072
+            - fieldPath: .shards
+              message: '0 would lose all data, since the members have no volumes:
+                first set spec.storage, or delete the cluster'
+              rule: self.shards != 0 || has(self.storage)
             - fieldPath: .storage
               message: 'cannot be removed, since the volumes hold the data: keep it,
                 or make a new cluster without it'
