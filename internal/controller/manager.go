@@ -19,11 +19,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	runtimemetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/metrics"
 )
 
 // Options are the operator's flags.
@@ -45,11 +47,13 @@ func Run(ctx context.Context, config *rest.Config, options Options, engines []en
 		return fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
 	var reconcilers []*Reconciler
+	measured := &metrics.Clusters{}
 	for _, e := range engines {
 		r := &Reconciler{
 			Engine: e, Client: mgr.GetClient(), API: mgr.GetAPIReader(), Events: mgr.GetEventRecorder("theseus"),
 			Clock: clock.RealClock{}, AgentImage: options.AgentImage, RetireTaints: options.RetireTaints,
 			SnapshotService: options.Service.Namespace + "/https:" + options.Service.Name + ":https",
+			Namespace:       options.Service.Namespace, Metrics: measured,
 		}
 		if err := r.watch(mgr); err != nil {
 			return fmt.Errorf("watching %s: %w", e.Kind(), err)
@@ -59,6 +63,7 @@ func Run(ctx context.Context, config *rest.Config, options Options, engines []en
 	if err := errors.Join(
 		serve(ctx, mgr, options.ServiceAddress, identity{client: mgr.GetClient(), api: mgr.GetAPIReader(), service: options.Service}, reconcilers),
 		watchRetiringNodes(mgr),
+		runtimemetrics.Registry.Register(measured),
 		mgr.AddHealthzCheck("alive", healthz.Ping),
 		mgr.AddReadyzCheck("cache", func(req *http.Request) error { return canRead(req.Context(), mgr.GetCache(), engines) }),
 	); err != nil {
@@ -107,6 +112,6 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 		LeaderElectionID:              "theseus",
 		LeaderElectionReleaseOnCancel: true,
 		HealthProbeBindAddress:        options.HealthAddress,
-		Metrics:                       metrics.Options{BindAddress: options.MetricsAddress},
+		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
 	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/metrics"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -29,10 +30,14 @@ type Reconciler struct {
 	AgentImage string
 	// RetireTaints are the keys of taints that say that a node is going away with its disks.
 	RetireTaints []string
+	// Namespace is where the operator's own pods run.
+	Namespace string
 	// SnapshotService is published in status, for the CLI.
 	SnapshotService string
 	// ParallelWrites bounds one cluster's share of the API server. With 1, writes keep their order.
 	ParallelWrites int
+	// Metrics may be nil.
+	Metrics *metrics.Clusters
 
 	sessions sessions
 }
@@ -44,6 +49,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	switch {
 	case errors.Is(err, errDeleted):
 		r.sessions.close(req.NamespacedName)
+		r.forgetMetrics(req.NamespacedName)
 		return reconcile.Result{}, nil
 	case isStale(err):
 		s.settled, s.misled = false, true
@@ -119,5 +125,9 @@ func (p *pass) fail(ctx context.Context, err error) (time.Duration, error) {
 	if p.model == nil {
 		p.setUnknown(v1alpha1.ConditionAvailable, wait)
 	}
-	return max(p.poll(wait), shortestRetry), p.writeStatus(ctx)
+	if err := p.writeStatus(ctx); err != nil {
+		return 0, err
+	}
+	p.measure(nil)
+	return max(p.poll(wait), shortestRetry), nil
 }

@@ -34,6 +34,7 @@ func (p *pass) record(ctx context.Context) error {
 		return err
 	}
 	p.announceWave(ctx)
+	p.measure(p.begun)
 	p.session.settled = p.verdict.Idle()
 	return nil
 }
