@@ -24,6 +24,19 @@ snapshots:
   # A caller gets only the snapshots of clusters whose UID it knows, and they hold no secrets.
   readerGroups: [system:authenticated]
 
+# The PodMonitors and the PrometheusRule need the CRDs of the Prometheus Operator.
+monitoring:
+  # Added to all four objects, for the selectors of your Prometheus.
+  labels: {}
+  # A PodMonitor for the operator.
+  operator: {create: false}
+  # A PodMonitor for the exporters in database pods.
+  exporters: {create: false}
+  # A PrometheusRule.
+  alerts: {create: false}
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard: {create: false}
+
 # One replica leads and the others stand by.
 replicas: 2
 

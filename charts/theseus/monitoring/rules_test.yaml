@@ -1,0 +1,39 @@
+# promtool test rules charts/theseus/monitoring/rules_test.yaml
+rule_files: [rules.yaml]
+tests:
+  - name: each trouble raises its alert, and a cluster that is as its spec asks raises none
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_master_status{name="theseus",namespace="theseus-system"}', values: 1x62 0x10}
+      - {series: 'theseus_condition{cluster="down",condition="Available",status="false"}', values: 1x70}
+      - {series: 'theseus_formed{cluster="down"}', values: 1x70}
+      - {series: 'theseus_condition{cluster="new",condition="Available",status="false"}', values: 1x70}
+      - {series: 'theseus_formed{cluster="new"}', values: 0x70}
+      - {series: 'theseus_condition{cluster="stopped",condition="Available",status="false"}', values: 1x70}
+      - {series: 'theseus_condition{cluster="stopped",condition="Ready",status="true"}', values: 1x70}
+      - {series: 'theseus_formed{cluster="stopped"}', values: 1x70}
+      - {series: 'theseus_waiting{cluster="stalled",reason="PodStuck",state="stalled"}', values: 1x70}
+      - {series: 'theseus_waiting{cluster="paused",reason="Paused",state="held"}', values: 1x70}
+      - {series: 'theseus_tolerance_left{cluster="weak"}', values: 0x70}
+      - {series: 'theseus_members{cluster="weak"}', values: 6x70}
+      - {series: 'theseus_members_healthy{cluster="weak"}', values: 5x70}
+      - {series: 'theseus_tolerance_left{cluster="bare"}', values: 0x70}
+      - {series: 'theseus_members{cluster="bare"}', values: 3x70}
+      - {series: 'theseus_members_healthy{cluster="bare"}', values: 3x70}
+      - {series: 'theseus_last_pass_timestamp_seconds{cluster="bare"}', values: 0+60x70}
+      - {series: 'theseus_last_pass_timestamp_seconds{cluster="hung"}', values: 0x70}
+      - {series: 'theseus_condition{cluster="unknown",condition="Available",status="unknown"}', values: 1x70}
+      - {series: 'theseus_condition{cluster="crowded",condition="Spread",status="false"}', values: 1x70}
+    promql_expr_test:
+      - expr: count by (alertname, cluster) (ALERTS{alertstate="firing"})
+        eval_time: 61m
+        exp_samples:
+          - {labels: '{alertname="TheseusClusterUnavailable",cluster="down"}', value: 1}
+          - {labels: '{alertname="TheseusClusterStalled",cluster="stalled"}', value: 1}
+          - {labels: '{alertname="TheseusNoToleranceLeft",cluster="weak"}', value: 1}
+          - {labels: '{alertname="TheseusClusterUnobserved",cluster="hung"}', value: 1}
+          - {labels: '{alertname="TheseusClusterUnobserved",cluster="unknown"}', value: 1}
+          - {labels: '{alertname="TheseusCopiesTogether",cluster="crowded"}', value: 1}
+      - expr: count(ALERTS{alertstate="firing", alertname="TheseusOperatorDown"})
+        eval_time: 70m
+        exp_samples: [{labels: "{}", value: 1}]

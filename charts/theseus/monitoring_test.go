@@ -1,0 +1,118 @@
+package theseus_test
+
+import (
+	"encoding/json"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"theseus.dev/theseus/internal/metrics"
+)
+
+const allMonitoring = "image.repository=repo,monitoring.operator.create=true,monitoring.exporters.create=true," +
+	"monitoring.alerts.create=true,monitoring.dashboard.create=true,monitoring.labels.release=prom"
+
+// exported returns the labels of each metric that a cluster can have.
+func exported(t *testing.T) map[string][]string {
+	t.Helper()
+	all, registry := &metrics.Clusters{}, prometheus.NewPedanticRegistry()
+	for range 2 {
+		all.Record(metrics.Key{}, metrics.Pass{
+			Time: time.Now(), Conditions: []metav1.Condition{{Type: "Ready"}},
+			Members: &metrics.Members{Spare: new(1), Slots: map[string]int{}},
+		})
+	}
+	registry.MustRegister(all)
+	families, err := registry.Gather()
+	if err != nil {
+		t.Fatal(err)
+	}
+	labels := map[string][]string{}
+	for _, family := range families {
+		for _, label := range family.GetMetric()[0].GetLabel() {
+			labels[family.GetName()] = append(labels[family.GetName()], label.GetName())
+		}
+	}
+	return labels
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestQueriesNameWhatIsExported(t *testing.T) {
+	labels := exported(t)
+	selector, matcher := regexp.MustCompile(`(theseus_\w+)(\{[^}]*\})?`), regexp.MustCompile(`(\w+)(?:=|!=)`)
+	for _, path := range []string{"monitoring/rules.yaml", "monitoring/dashboard.json", "../../docs/monitoring.md"} {
+		selectors := selector.FindAllStringSubmatch(read(t, path), -1)
+		if len(selectors) == 0 {
+			t.Errorf("%s names no metric", path)
+		}
+		for _, found := range selectors {
+			if labels[found[1]] == nil {
+				t.Errorf("%s: there is no metric %s", path, found[1])
+			}
+			for _, label := range matcher.FindAllStringSubmatch(found[2], -1) {
+				if !slices.Contains(labels[found[1]], label[1]) {
+					t.Errorf("%s: %s has no label %s", path, found[1], label[1])
+				}
+			}
+		}
+	}
+}
+
+func TestEveryMetricAndAlertIsDocumented(t *testing.T) {
+	docs := read(t, "../../docs/monitoring.md")
+	names := regexp.MustCompile(`Theseus[A-Z]\w+`).FindAllString(read(t, "monitoring/rules.yaml"), -1)
+	for name := range exported(t) {
+		names = append(names, name)
+	}
+	for _, name := range names {
+		if !strings.Contains(docs, "`"+name+"`") {
+			t.Errorf("docs/monitoring.md lacks %s", name)
+		}
+	}
+}
+
+func TestMonitoringObjects(t *testing.T) {
+	out, err := render(t, allMonitoring)
+	if err != nil {
+		t.Fatal(out)
+	}
+	var kinds []string
+	for document := range strings.SplitSeq(out, "\n---\n") {
+		var object corev1.ConfigMap
+		if err := yaml.Unmarshal([]byte(document), &object); err != nil {
+			t.Fatal(err)
+		}
+		if object.Labels["release"] == "prom" {
+			kinds = append(kinds, object.Kind)
+		}
+		if dashboard := object.Data["theseus.json"]; object.Kind == "ConfigMap" && (!json.Valid([]byte(dashboard)) || dashboard != read(t, "monitoring/dashboard.json")) {
+			t.Errorf("the dashboard is mangled: %s", dashboard)
+		}
+	}
+	slices.Sort(kinds)
+	if want := []string{"ConfigMap", "PodMonitor", "PodMonitor", "PrometheusRule"}; !slices.Equal(kinds, want) {
+		t.Errorf("the labelled objects are %v, want %v", kinds, want)
+	}
+	if !strings.Contains(out, "{{ $labels.kind }}") || strings.Contains(out, "theseus-system") {
+		t.Error("the rules have lost their templates, or do not name the release's namespace")
+	}
+	if out, _ := render(t, "image.repository=repo"); strings.Contains(out, "monitoring.coreos.com") {
+		t.Error("by default the chart needs the Prometheus Operator")
+	}
+}
