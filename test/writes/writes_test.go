@@ -118,6 +118,14 @@ type server struct {
 // startServer starts a server on a new port, with whatever data dir holds.
 func startServer(t *testing.T, dir string) *server {
 	t.Helper()
+	s := startEmptyServer(t, dir)
+	s.cli("cluster", "addslotsrange", "0", "16383") // refused if it has them already
+	await(t, "the cluster", func() bool { return strings.Contains(s.cli("cluster", "info"), "cluster_state:ok") })
+	return s
+}
+
+func startEmptyServer(t *testing.T, dir string) *server {
+	t.Helper()
 	ports := freePorts(t, 2)
 	s := &server{t: t, release: tools.RedisServers(t)[0], port: ports[0]}
 	s.process = exec.CommandContext(t.Context(), s.release.Server, "--bind", "127.0.0.1", "--port", s.port, "--dir", dir,
@@ -128,8 +136,6 @@ func startServer(t *testing.T, dir string) *server {
 	}
 	t.Cleanup(s.stop)
 	await(t, "the server", func() bool { return s.cli("ping") == "PONG" })
-	s.cli("cluster", "addslotsrange", "0", "16383") // refused if it has them already
-	await(t, "the cluster", func() bool { return strings.Contains(s.cli("cluster", "info"), "cluster_state:ok") })
 	return s
 }
 
