@@ -11,9 +11,12 @@ trap 'rm -rf "$fresh"' EXIT
 go run ./test/tools/cmd/tools run controller-gen paths=./api/... \
   object "output:object:dir=$fresh" \
   crd:generateEmbeddedObjectMeta=true "output:crd:dir=$fresh/crds"
-go run ./hack/crds "$fresh"/crds/*.yaml
 
 deepcopy=zz_generated.deepcopy.go
+# The next program imports the API, which does not compile until a new kind has its deep copy.
+[[ ${1:-} == --check ]] || cp "$fresh/$deepcopy" "$api"
+go run ./hack/crds "$fresh"/crds/*.yaml
+
 # Not the chart's crds/ folder: Helm never upgrades what is there.
 folders=("$api/crds" charts/theseus/crds-source)
 
@@ -26,7 +29,6 @@ if [[ ${1:-} == --check ]]; then
   exit
 fi
 
-cp "$fresh/$deepcopy" "$api"
 for folder in "${folders[@]}"; do
   mkdir -p "$folder"
   rm -f "$folder"/*.yaml

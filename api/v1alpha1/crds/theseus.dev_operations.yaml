@@ -1,0 +1,274 @@
+# Made by `make generate`. DO NOT EDIT.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: operations.theseus.dev
+spec:
+  group: theseus.dev
+  names:
+    categories:
+    - theseus
+    kind: Operation
+    listKind: OperationList
+    plural: operations
+    singular: operation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cluster.name
+      name: Cluster
+      type: string
+    - jsonPath: .spec.action
+      name: Action
+      type: string
+    - jsonPath: .spec.schedule
+      name: Schedule
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.message
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Operation is work on a cluster that its spec cannot ask for, done once or on a schedule.
+          It goes by the cluster's own rules and spec.updates. Deleting it calls off what has not begun.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            properties:
+              name:
+                type: string
+            type: object
+          spec:
+            description: OperationSpec says what to do, to which members, and when.
+            properties:
+              action:
+                description: Action is what an Operation does.
+                enum:
+                - Restart
+                - Replace
+                - AcceptDataLoss
+                type: string
+              cluster:
+                description: Cluster is in the Operation's namespace.
+                properties:
+                  kind:
+                    enum:
+                    - RedisCluster
+                    type: string
+                  name:
+                    maxLength: 63
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+              historyLimit:
+                default: 10
+                description: HistoryLimit is how many finished runs status keeps.
+                format: int32
+                maximum: 100
+                minimum: 1
+                type: integer
+              member:
+                description: Member limits the work to one member, such as cache-3.
+                maxLength: 63
+                minLength: 1
+                type: string
+              schedule:
+                description: Schedule is a cron expression, such as "0 3 * * 0". Without
+                  it the work is done once, now.
+                maxLength: 128
+                minLength: 1
+                type: string
+              timeZone:
+                description: TimeZone is that of the schedule, such as Europe/Athens.
+                  By default it is UTC.
+                maxLength: 64
+                type: string
+              zone:
+                description: Zone limits the work to the members of one zone.
+                maxLength: 63
+                minLength: 1
+                type: string
+            required:
+            - action
+            - cluster
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .zone
+              message: 'cannot be given together with member: remove one'
+              rule: '!has(self.zone) || !has(self.member)'
+            - fieldPath: .schedule
+              message: 'a loss cannot be accepted in advance: remove it'
+              rule: self.action != 'AcceptDataLoss' || !has(self.schedule)
+            - fieldPath: .timeZone
+              message: 'needs a schedule: add one, or remove this'
+              rule: '!has(self.timeZone) || has(self.schedule)'
+            - message: 'only the values of schedule, timeZone and historyLimit can
+                change: make another Operation'
+              rule: 'self.cluster == oldSelf.cluster && self.action == oldSelf.action
+                && (has(self.zone) ? self.zone : '''') == (has(oldSelf.zone) ? oldSelf.zone
+                : '''') && (has(self.member) ? self.member : '''') == (has(oldSelf.member)
+                ? oldSelf.member : '''') && has(self.schedule) == has(oldSelf.schedule)'
+          status:
+            default:
+              observedGeneration: -1
+            description: OperationStatus is the run under way, and the results of
+              earlier ones.
+            properties:
+              conditions:
+                description: Conditions follow kstatus.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              history:
+                description: History lists the finished runs, the latest first.
+                items:
+                  description: RunResult is how a run ended.
+                  properties:
+                    finishedAt:
+                      format: date-time
+                      type: string
+                    message:
+                      type: string
+                    result:
+                      description: Result is Succeeded or Failed.
+                      type: string
+                    startedAt:
+                      format: date-time
+                      type: string
+                  required:
+                  - finishedAt
+                  - result
+                  - startedAt
+                  type: object
+                type: array
+              message:
+                type: string
+              nextRun:
+                format: date-time
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+              phase:
+                description: OperationPhase says how far an Operation has come.
+                type: string
+              run:
+                description: Run is recorded before any of its work starts.
+                properties:
+                  clusterUID:
+                    description: ClusterUID keeps the run from a later cluster of
+                      the same name.
+                    type: string
+                  members:
+                    description: Members are chosen once, so that those which the
+                      run makes are not its subjects too.
+                    items:
+                      description: RunMember is a member, with the pod that it had
+                        when the run began.
+                      properties:
+                        name:
+                          type: string
+                        podUID:
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  startedAt:
+                    format: date-time
+                    type: string
+                required:
+                - clusterUID
+                - startedAt
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,162 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Operation is work on a cluster that its spec cannot ask for, done once or on a schedule.
+// It goes by the cluster's own rules and spec.updates. Deleting it calls off what has not begun.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=theseus
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.cluster.name`
+// +kubebuilder:printcolumn:name="Action",type=string,JSONPath=`.spec.action`
+// +kubebuilder:printcolumn:name="Schedule",type=string,JSONPath=`.spec.schedule`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Operation struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec OperationSpec `json:"spec"`
+	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
+	Status OperationStatus `json:"status,omitzero"`
+}
+
+// OperationSpec says what to do, to which members, and when.
+// +kubebuilder:validation:XValidation:rule="!has(self.zone) || !has(self.member)",fieldPath=".zone",message="cannot be given together with member: remove one"
+// +kubebuilder:validation:XValidation:rule="self.action != 'AcceptDataLoss' || !has(self.schedule)",fieldPath=".schedule",message="a loss cannot be accepted in advance: remove it"
+// +kubebuilder:validation:XValidation:rule="!has(self.timeZone) || has(self.schedule)",fieldPath=".timeZone",message="needs a schedule: add one, or remove this"
+// +kubebuilder:validation:XValidation:rule="self.cluster == oldSelf.cluster && self.action == oldSelf.action && (has(self.zone) ? self.zone : '') == (has(oldSelf.zone) ? oldSelf.zone : '') && (has(self.member) ? self.member : '') == (has(oldSelf.member) ? oldSelf.member : '') && has(self.schedule) == has(oldSelf.schedule)",message="only the values of schedule, timeZone and historyLimit can change: make another Operation"
+type OperationSpec struct {
+	// Cluster is in the Operation's namespace.
+	Cluster ClusterReference `json:"cluster"`
+
+	Action Action `json:"action"`
+
+	// Zone limits the work to the members of one zone.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Zone string `json:"zone,omitempty"`
+
+	// Member limits the work to one member, such as cache-3.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Member string `json:"member,omitempty"`
+
+	// Schedule is a cron expression, such as "0 3 * * 0". Without it the work is done once, now.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	Schedule string `json:"schedule,omitempty"`
+
+	// TimeZone is that of the schedule, such as Europe/Athens. By default it is UTC.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	TimeZone string `json:"timeZone,omitempty"`
+
+	// HistoryLimit is how many finished runs status keeps.
+	// +optional
+	// +kubebuilder:default=10
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	HistoryLimit int32 `json:"historyLimit,omitempty"`
+}
+
+// ClusterReference names a cluster.
+type ClusterReference struct {
+	// +kubebuilder:validation:Enum=RedisCluster
+	Kind string `json:"kind"`
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
+}
+
+// Action is what an Operation does.
+// +kubebuilder:validation:Enum=Restart;Replace;AcceptDataLoss
+type Action string
+
+const (
+	// ActionRestart gives each member a new pod.
+	ActionRestart Action = "Restart"
+	// ActionReplace adds a new member for each, moves the data and removes the old one.
+	ActionReplace Action = "Replace"
+	// ActionAcceptDataLoss ends an outage by giving up the members that are on a lost node or cannot
+	// start, with their volumes. Data of which no copy is left then starts empty.
+	ActionAcceptDataLoss Action = "AcceptDataLoss"
+)
+
+// OperationPhase says how far an Operation has come.
+type OperationPhase string
+
+// The phases. An Operation with a schedule goes back to PhaseScheduled after each run.
+const (
+	PhaseScheduled OperationPhase = "Scheduled"
+	PhaseRunning   OperationPhase = "Running"
+	PhaseSucceeded OperationPhase = "Succeeded"
+	PhaseFailed    OperationPhase = "Failed"
+)
+
+// OperationStatus is the run under way, and the results of earlier ones.
+type OperationStatus struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions follow kstatus.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// +optional
+	Phase OperationPhase `json:"phase,omitempty"`
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Run is recorded before any of its work starts.
+	// +optional
+	Run *Run `json:"run,omitempty"`
+
+	// +optional
+	NextRun *metav1.Time `json:"nextRun,omitempty"`
+
+	// History lists the finished runs, the latest first.
+	// +optional
+	History []RunResult `json:"history,omitempty"`
+}
+
+// Run is one time that an Operation is carried out.
+type Run struct {
+	StartedAt metav1.Time `json:"startedAt"`
+	// ClusterUID keeps the run from a later cluster of the same name.
+	ClusterUID string `json:"clusterUID"`
+	// Members are chosen once, so that those which the run makes are not its subjects too.
+	Members []RunMember `json:"members,omitempty"`
+}
+
+// RunMember is a member, with the pod that it had when the run began.
+type RunMember struct {
+	Name   string `json:"name"`
+	PodUID string `json:"podUID,omitempty"`
+}
+
+// RunResult is how a run ended.
+type RunResult struct {
+	StartedAt  metav1.Time `json:"startedAt"`
+	FinishedAt metav1.Time `json:"finishedAt"`
+	// Result is Succeeded or Failed.
+	Result  OperationPhase `json:"result"`
+	Message string         `json:"message,omitempty"`
+}
+
+// OperationList is a list of Operation.
+//
+// +kubebuilder:object:root=true
+type OperationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Operation `json:"items"`
+}
