@@ -19,7 +19,7 @@ const defaultParallelWrites = 16
 // isSharedStep tells the steps that work on Kubernetes objects from those that a driver starts.
 func isSharedStep(step plan.Step) bool {
 	switch step.(type) {
-	case plan.Add, plan.Restart, plan.PutBack, plan.Evict, plan.Remove, plan.Configure, plan.Try:
+	case plan.Add, plan.Restart, plan.PutBack, plan.Evict, plan.Remove, plan.Halt, plan.Expand, plan.Configure, plan.Try:
 		return true
 	default:
 		return false
@@ -61,6 +61,10 @@ func (p *pass) startOnPod(ctx context.Context, step plan.Step) error {
 		err = p.allowEviction(ctx, s.Member)
 	case plan.Remove:
 		err = p.remove(ctx, s.Member)
+	case plan.Halt:
+		err = p.deleteAsSeen(ctx, p.inventory.Pods[s.Member.Name])
+	case plan.Expand:
+		err = p.expand(ctx, s)
 	case plan.Try:
 		err = p.try(ctx, s.Group.Name)
 	}

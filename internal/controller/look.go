@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -65,13 +66,16 @@ func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session,
 	return p, nil
 }
 
-// locate adds to a cluster what the nodes say of it.
+// locate adds to a cluster what nodes, storage classes and Operations say of it.
 func (r *Reconciler) locate(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster, inventory kube.Inventory) (kube.Nodes, error) {
 	nodes, err := kube.ReadNodes(ctx, r.Client, r.RetireTaints)
 	if err != nil {
 		return nodes, err
 	}
 	cluster.Zones = nodes.Zones(c)
+	if err := errors.Join(kube.ReadClasses(ctx, r.Client, cluster), kube.ReadOrders(ctx, r.Client, c, cluster)); err != nil {
+		return nodes, err
+	}
 	return nodes, nodes.Locate(ctx, sureOfAbsence{r.Client, r.API}, cluster, inventory, r.Clock.Now())
 }
 

@@ -51,7 +51,7 @@ func (p *pass) escalate(wait *plan.Wait) *plan.Wait {
 		s.progressed(p.now)
 	case wait.Kind == plan.Trouble && p.now.Sub(s.troubleAt) >= stallAfterTrouble:
 		return plan.Block(wait.Reason, wait.Message).Wait
-	case wait.Kind == plan.Progress && p.now.Sub(s.progressAt) >= stallAfterStandstill:
+	case wait.Kind == plan.Progress && wait.Reason != plan.ReasonQueued && p.now.Sub(s.progressAt) >= stallAfterStandstill:
 		return plan.Block(reasonNoProgress, wait.Message).Wait
 	}
 	return wait

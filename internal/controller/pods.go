@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/internal/engine"
@@ -113,6 +114,13 @@ func (p *pass) removePod(ctx context.Context, m *plan.Member, pod *corev1.Pod) e
 		return p.deleteAsSeen(ctx, pod)
 	}
 	return client.IgnoreNotFound(p.Client.Delete(ctx, pod, asSeen(pod), client.GracePeriodSeconds(0)))
+}
+
+func (p *pass) expand(ctx context.Context, step plan.Expand) error {
+	claim := p.inventory.Claims[step.Member.Name]
+	return p.edit(ctx, claim, func() {
+		claim.Spec.Resources.Requests[corev1.ResourceStorage] = *resource.NewQuantity(step.Bytes, resource.BinarySI)
+	})
 }
 
 // try starts a trial, or clears away one of other inputs so that the next pass can.

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/kube"
 )
 
@@ -26,8 +27,12 @@ const workers = 64
 // watch goes by labels and not by owners, since claims have none.
 func (r *Reconciler) watch(mgr manager.Manager) error {
 	byLabel, specChanged := handler.EnqueueRequestsFromMapFunc(r.clusterOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})
+	if err := builder.ControllerManagedBy(mgr).Named(r.Engine.Name()+"-operation").For(&v1alpha1.Operation{}, specChanged).Complete(operations{r}); err != nil {
+		return err
+	}
 	return builder.ControllerManagedBy(mgr).
 		For(r.Engine.New(), specChanged).
+		WatchesRawSource(source.Kind(mgr.GetCache(), &v1alpha1.Operation{}, handler.TypedEnqueueRequestsFromMapFunc(r.subjectOf))).
 		Watches(&corev1.Pod{}, byLabel).
 		Watches(&corev1.PersistentVolumeClaim{}, byLabel).
 		Watches(&corev1.Service{}, byLabel).
@@ -45,6 +50,13 @@ func (r *Reconciler) clusterOf(_ context.Context, object client.Object) []reconc
 		return nil
 	}
 	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[kube.LabelCluster]}}}
+}
+
+func (r *Reconciler) subjectOf(_ context.Context, op *v1alpha1.Operation) []reconcile.Request {
+	if op.Spec.Cluster.Kind != r.Engine.Kind() {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: op.Namespace, Name: op.Spec.Cluster.Name}}}
 }
 
 // clustersOn may miss some, if the cache fails. Their next poll makes up for it.

@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/api/v1alpha1"
@@ -141,15 +140,6 @@ func (s Scope) member(name string, record v1alpha1.MemberStatus, inv Inventory, 
 		}
 	}
 	return m
-}
-
-func readClaim(claim *corev1.PersistentVolumeClaim) *plan.Claim {
-	return &plan.Claim{
-		Volume:      plan.Volume{Bytes: claim.Spec.Resources.Requests.Storage().Value(), Class: ptr.Deref(claim.Spec.StorageClassName, "")},
-		UID:         string(claim.UID),
-		Bound:       claim.Spec.VolumeName != "",
-		Terminating: claim.DeletionTimestamp != nil,
-	}
 }
 
 // Records is the members as status keeps them.

@@ -42,7 +42,7 @@ func (l *Lifecycle) changeFor(m *Member) change {
 	if m.Pod == nil || m.In(Terminating, Ended) {
 		return change{}
 	}
-	if reason := volumeChange(m.Claim, target.Volume); reason != "" {
+	if reason := l.volumeChange(m); reason != "" {
 		return change{means: byReplace, reason: reason}
 	}
 	c := l.podChange(m, target)
@@ -64,24 +64,6 @@ func (l *Lifecycle) podChange(m *Member, target Target) change {
 		return change{means: byConfigure, reason: "config " + strings.Join(stale, ", ")}
 	default:
 		return change{means: byRestart, reason: "config " + strings.Join(stale, ", ")}
-	}
-}
-
-// volumeChange says why a claim will not do. One that is larger than wanted will.
-func volumeChange(claim *Claim, wanted *Volume) string {
-	switch {
-	case wanted == nil:
-		return ""
-	case claim == nil:
-		return "it has no volume"
-	case claim.Terminating:
-		return "its volume is being deleted"
-	case wanted.Class != "" && wanted.Class != claim.Class:
-		return "storage class " + wanted.Class
-	case wanted.Bytes > claim.Bytes:
-		return "a larger volume"
-	default:
-		return ""
 	}
 }
 

@@ -23,6 +23,8 @@ type Cluster struct {
 	// Formed is true if the cluster is known to have served. False proves nothing.
 	Formed bool   `json:"formed,omitempty"`
 	Trial  *Trial `json:"trial,omitempty"`
+	// LossOrder names an Operation that accepts the loss of data.
+	LossOrder string `json:"lossOrder,omitempty"`
 }
 
 // Member is one server with its pod and its claim.
@@ -44,6 +46,10 @@ type Member struct {
 	Claim     *Claim `json:"claim,omitempty"`
 	Pod       *Pod   `json:"pod,omitempty"`
 	Node      Node   `json:"node,omitzero"`
+	// ReplaceOrder names an Operation that wants the member replaced.
+	ReplaceOrder string `json:"replaceOrder,omitempty"`
+	// Forfeited is true if the cluster's LossOrder covers the member.
+	Forfeited bool `json:"forfeited,omitempty"`
 }
 
 // Node is where a member's pod runs or, failing that, where its local disk is.
@@ -73,6 +79,11 @@ type Claim struct {
 	Terminating bool   `json:"terminating,omitempty"`
 	// Local is true if the volume is a disk of one node.
 	Local bool `json:"local,omitempty"`
+	// Expandable is true if the volume can grow in place, and Growing until it has.
+	Expandable bool `json:"expandable,omitempty"`
+	Growing    bool `json:"growing,omitempty"`
+	// Problem is the driver's reason for a volume that does not grow.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Pod is a member's pod.
@@ -90,6 +101,8 @@ type Pod struct {
 	Ready bool `json:"ready,omitempty"`
 	// Evicting is true while a drainer asks for the pod.
 	Evicting bool `json:"evicting,omitempty"`
+	// RestartOrder names an Operation that wants a new pod in place of this one.
+	RestartOrder string `json:"restartOrder,omitempty"`
 	// Problem is the scheduler's, kubelet's or server's reason for a pod that is stuck or ended.
 	Problem string `json:"problem,omitempty"`
 }

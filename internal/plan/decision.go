@@ -26,7 +26,11 @@ type Verdict struct {
 	DrainWait string
 	// Resilient is true if the cluster is settled, and would outlive any one member's sudden loss.
 	Resilient bool
-	spec      Spec
+	// DataUnderway is true while data is already being copied or moved.
+	DataUnderway bool
+
+	formed bool
+	spec   Spec
 }
 
 // Wait says why no more can be started.

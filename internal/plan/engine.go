@@ -30,6 +30,8 @@ type Planner interface {
 	// them with no help from Theseus.
 	OutlivesAnyLoss() bool
 
+	// Moving tells that the servers show data on its way from one member to another.
+	Moving() bool
 	// Condition judges a member by its server. It returns false if the server did not answer.
 	Condition(m *Member) (Condition, bool)
 	// Leads tells that a member must hand over before it stops.

@@ -46,6 +46,7 @@ func newLifecycle(c *Cluster, e Engine) *Lifecycle {
 	}
 	l.findCore()
 	l.findChanges()
+	l.findOrders()
 	l.findEvacuations()
 	l.findDeparting()
 	return l

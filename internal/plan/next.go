@@ -25,7 +25,12 @@ func Next(c *Cluster, e Engine) Verdict {
 	v := l.gate(d)
 	v.Wait = l.withCause(v.Wait)
 	v.DrainWait, v.Resilient = l.drainWait, d.Idle() && len(v.Ledger) == 0 && l.planner.OutlivesAnyLoss()
-	v.Steps = append(l.putBack(v.Steps), v.Steps...)
+	v.DataUnderway, v.formed = l.dataUnderway(), c.Formed
+	missing := slices.DeleteFunc(l.putBack(v.Steps), func(step Step) bool {
+		putBack, ok := step.(PutBack)
+		return ok && l.staysHalted(putBack.Member)
+	})
+	v.Steps = append(missing, v.Steps...)
 	return v
 }
 
@@ -36,7 +41,7 @@ func (l *Lifecycle) gate(d Decision) Verdict {
 	for name, condition := range l.conditions {
 		v.Health[name] = condition.Health
 	}
-	gate := safety.NewGate(l.planner.Rules(), v.Health, l.ledger, l.spec.Updates.AllowDowntime)
+	gate := safety.NewGate(l.planner.Rules(), v.Health, l.ledger, l.spec.Updates.AllowDowntime || l.spec.Halted)
 	var grants []safety.Grant
 	var refusals []*safety.Refusal
 	v.Steps = slices.DeleteFunc(slices.Clone(d.Steps), func(step Step) bool {
@@ -63,7 +68,12 @@ func ask(gate *safety.Gate, step Step) (*Member, *safety.Refusal) {
 		return s.Member, gate.Restart(s.Member.Name)
 	case Evict:
 		return s.Member, gate.Evict(s.Member.Name)
+	case Halt:
+		return s.Member, gate.Restart(s.Member.Name)
 	case Remove:
+		if s.givenUp {
+			return s.Member, nil
+		}
 		return s.Member, gate.Remove(s.Member.Name)
 	default:
 		return nil, nil
@@ -97,9 +107,12 @@ func (c *Cluster) Record(v Verdict) {
 	leaving := setOf(v.Leaving)
 	for _, m := range c.Members {
 		m.Leaving = m.Leaving || leaving[m.Name]
-		if v.Health[m.Name] == safety.Up {
+		switch {
+		case v.Health[m.Name] == safety.Up:
 			m.Joined, m.DownSince = true, 0
-		} else if m.Joined && m.DownSince == 0 {
+		case v.spec.Halted:
+			m.DownSince = 0
+		case m.Joined && m.DownSince == 0:
 			m.DownSince = c.Time
 		}
 	}

@@ -10,6 +10,7 @@ type predictor struct {
 	cluster *Cluster
 	engine  Engine
 	groups  map[string]Group
+	halted  bool
 }
 
 // finishStarted assumes that pods on their way in or out arrive.
@@ -17,9 +18,14 @@ func (p *predictor) finishStarted() {
 	var started []Step
 	for _, m := range p.cluster.Members {
 		_, granted := p.cluster.Ledger.Find(m.Name)
+		if m.Claim != nil && m.Claim.Problem == "" {
+			m.Claim.Growing = false
+		}
 		switch {
 		case m.Leaving && m.vanishing():
 			started = append(started, Remove{Member: m})
+		case p.halted && (m.Pod == nil || m.In(Terminating)):
+			m.Pod = nil
 		case m.In(Starting, Terminating), m.Pod == nil && granted:
 			started = append(started, PutBack{Member: m})
 		case m.In(Running):
@@ -45,6 +51,10 @@ func (p *predictor) apply(steps []Step) {
 			p.startPod(s.Member)
 		case Configure:
 			s.Member.Pod.Settings, s.Member.Pod.Unsettled = s.Settings, nil
+		case Halt:
+			s.Member.Pod = nil
+		case Expand:
+			s.Member.Claim.Bytes = s.Bytes
 		case Remove:
 			removed[s.Member] = true
 		}

@@ -25,7 +25,7 @@ type Wave struct {
 func Preview(c *Cluster, e Engine) Forecast {
 	f := Forecast{Waves: []Wave{}, Notes: e.Notes(c)}
 	spec := e.Spec(c)
-	p := predictor{cluster: c, engine: e, groups: spec.groupsByName()}
+	p := predictor{cluster: c, engine: e, groups: spec.groupsByName(), halted: spec.Halted}
 	p.finishStarted()
 	for range maxPasses {
 		v := Next(c, e)

@@ -9,6 +9,8 @@ const (
 	ReasonPaused       Reason = "Paused"
 	ReasonCanary       Reason = "CanaryHeld"
 	ReasonReportOnly   Reason = "ReportOnly"
+	ReasonQueued       Reason = "Queued"
+	ReasonVolumeStuck  Reason = "VolumeStuck"
 	ReasonPodStuck     Reason = "PodStuck"
 	ReasonMemberDown   Reason = "MemberDown"
 	ReasonUnsafe       Reason = "Unsafe"

@@ -11,6 +11,8 @@ type Spec struct {
 	v1alpha1.ClusterSpec
 	// Groups lists the wanted groups, and with size 0 any other group that has members.
 	Groups []Group
+	// Halted is true if no member is to run, and all are to keep their volumes.
+	Halted bool
 }
 
 // Group is a number of members that can take each other's place.

@@ -29,6 +29,8 @@ const (
 	ActionRemove    = "remove"
 	ActionConfigure = "configure"
 	ActionEvict     = "evict"
+	ActionStop      = "stop"
+	ActionExpand    = "expand"
 )
 
 // Add makes a new member.
@@ -53,6 +55,19 @@ type PutBack struct {
 type Remove struct {
 	Member *Member
 	Reason string
+	// givenUp is set by GiveUp alone.
+	givenUp bool
+}
+
+// Halt deletes a member's pod, which is not put back while the spec is halted.
+type Halt struct {
+	Member *Member
+}
+
+// Expand asks for a member's volume to grow.
+type Expand struct {
+	Member *Member
+	Bytes  int64
 }
 
 // Evict lets a drainer delete a member's pod, for as long as the step is planned.
@@ -96,3 +111,11 @@ func (s Configure) Summary() Summary { return Summarize(ActionConfigure, s.Membe
 
 // Summary implements Step.
 func (s Try) Summary() Summary { return Summary{Action: "try", Reason: s.Group.Image} }
+
+// Summary implements Step.
+func (s Halt) Summary() Summary {
+	return Summarize(ActionStop, s.Member, "the cluster is scaled to zero")
+}
+
+// Summary implements Step.
+func (s Expand) Summary() Summary { return Summarize(ActionExpand, s.Member, "a larger volume") }

@@ -131,7 +131,7 @@ func (l *Lifecycle) roll(batch []*Member) Decision {
 }
 
 func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
-	i := slices.IndexFunc(batch, l.replaces)
+	i := slices.IndexFunc(batch, func(m *Member) bool { return l.replaces(m) && m.ReplaceOrder == "" })
 	if i < 0 || l.spec.Updates.Strategy != v1alpha1.StrategyRestart {
 		return Decision{}
 	}

@@ -33,7 +33,7 @@ func New(spec Spec, servers *Servers) *Engine {
 
 // Spec implements plan.Engine. Shards are numbered from 0, and the highest go first.
 func (e *Engine) Spec(c *plan.Cluster) plan.Spec {
-	spec := plan.Spec{ClusterSpec: e.spec.ClusterSpec}
+	spec := plan.Spec{ClusterSpec: e.spec.ClusterSpec, Halted: e.spec.Shards == 0}
 	listed := map[string]bool{}
 	list := func(name string, size int) {
 		if !listed[name] {

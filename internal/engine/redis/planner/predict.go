@@ -28,6 +28,8 @@ func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
 		switch s := step.(type) {
 		case plan.Remove:
 			delete(e.servers.Answered, s.Member.Name)
+		case plan.Halt:
+			delete(e.servers.Answered, s.Member.Name)
 		case plan.Try:
 			report, _ := json.Marshal(software) // a struct of strings and numbers always encodes
 			c.Trial = &plan.Trial{Template: s.Group.Template, Report: string(report)}

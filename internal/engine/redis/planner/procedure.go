@@ -14,6 +14,9 @@ type planner struct {
 // Procedure implements plan.Planner.
 func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 	p.l = l
+	if p.spec.Shards == 0 {
+		return []plan.Phase{p.finishMoves, l.Halt}
+	}
 	return []plan.Phase{
 		// Make what exists whole.
 		p.refuseSplit,
@@ -21,7 +24,9 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		p.finishMoves,
 		p.assignSlots,
 		p.replicate,
+		l.Expand,
 		p.withCheckedImage(l.Mend),
+		p.acceptLoss,
 		p.awaitOwners,
 		p.dismissAdrift,
 
@@ -41,6 +46,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		p.withCheckedImage(l.Update),
 		l.AwaitHealth,
 		p.spreadPrimaries,
+		l.AwaitVolumes,
 		l.AwaitService,
 	}
 }

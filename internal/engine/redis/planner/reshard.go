@@ -216,3 +216,6 @@ func distinct(members []*plan.Member) []*plan.Member {
 		return first
 	})
 }
+
+// Moving implements plan.Planner.
+func (p *planner) Moving() bool { return p.moving }

@@ -6,7 +6,7 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// AssignSlots gives a primary of a new cluster slots that have never had an owner.
+// AssignSlots gives a primary slots that have no owner and no data.
 type AssignSlots struct {
 	Member *plan.Member
 	Slots  Slots
@@ -90,3 +90,6 @@ func (s Meet) Summary() plan.Summary { return plan.Summarize("meet", s.Member, "
 func (s Forget) Summary() plan.Summary { return plan.Summary{Action: "forget", Reason: s.ID} }
 
 func shardTitle(group string) string { return "shard " + group }
+
+// MovesData implements plan.Mover.
+func (MoveSlots) MovesData() {}

@@ -64,8 +64,11 @@ func (p provisioner) folder(node, volume string) string {
 
 type claims struct{ provisioner }
 
-// Reconcile makes a claim's volume.
+// Reconcile makes a claim's volume, or grows it.
 func (c claims) Reconcile(ctx context.Context, claim *corev1.PersistentVolumeClaim) (ctrl.Result, error) {
+	if claim.Annotations[wantedFrom] == Name && claim.Status.Phase == corev1.ClaimBound {
+		return ctrl.Result{}, client.IgnoreNotFound(c.expand(ctx, claim))
+	}
 	node := claim.Annotations[selectedNode]
 	if claim.Annotations[wantedFrom] != Name || node == "" || claim.Spec.VolumeName != "" || claim.DeletionTimestamp != nil {
 		return ctrl.Result{}, nil
@@ -76,6 +79,22 @@ func (c claims) Reconcile(ctx context.Context, claim *corev1.PersistentVolumeCla
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{}, client.IgnoreAlreadyExists(c.client.Create(ctx, volume))
+}
+
+// expand does a resizer's paperwork. A folder has no size of its own to change.
+func (c claims) expand(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	if claim.Status.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0 {
+		return nil
+	}
+	var volume corev1.PersistentVolume
+	if err := c.client.Get(ctx, client.ObjectKey{Name: claim.Spec.VolumeName}, &volume); err != nil {
+		return err
+	}
+	volume.Spec.Capacity, claim.Status.Capacity = claim.Spec.Resources.Requests, claim.Spec.Resources.Requests
+	if err := c.client.Update(ctx, &volume); err != nil {
+		return err
+	}
+	return c.client.Status().Update(ctx, claim)
 }
 
 func volumeFor(claim *corev1.PersistentVolumeClaim, node string) *corev1.PersistentVolume {

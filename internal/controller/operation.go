@@ -1,0 +1,123 @@
+package controller
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+// runPoll is how often a running Operation looks at its cluster.
+const runPoll = time.Second
+
+// operations starts and ends the runs of Operations. The work itself is done by the cluster's own
+// loop, which reads the runs from status.
+type operations struct{ *Reconciler }
+
+// Reconcile reads past the cache, or a run that has just ended could start again.
+func (o operations) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	op := &v1alpha1.Operation{}
+	if err := o.API.Get(ctx, req.NamespacedName, op); err != nil || op.Spec.Cluster.Kind != o.Engine.Kind() || op.DeletionTimestamp != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	before := op.Status.DeepCopy()
+	next, err := o.advance(ctx, op, o.Clock.Now())
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	if op.Status.ObservedGeneration = op.Generation; !equality.Semantic.DeepEqual(before, &op.Status) {
+		if err := o.Client.Status().Update(ctx, op); err != nil {
+			return reconcile.Result{}, client.IgnoreNotFound(err)
+		}
+	}
+	return reconcile.Result{RequeueAfter: next}, nil
+}
+
+// advance changes status, and says when to look again.
+func (o operations) advance(ctx context.Context, op *v1alpha1.Operation, now time.Time) (time.Duration, error) {
+	if op.Status.Run == nil {
+		if wait, due := awaitTurn(op, now); !due {
+			return wait, nil
+		}
+	}
+	subject, err := o.readSubject(ctx, op)
+	if err != nil {
+		return 0, err
+	}
+	var state runState
+	if op.Status.Run == nil {
+		state = subject.begin(op, now)
+	} else {
+		state = subject.judge(op)
+	}
+	if state.phase != v1alpha1.PhaseRunning {
+		finish(op, state, now)
+	}
+	show(op, state, now)
+	return runPoll, nil
+}
+
+// awaitTurn tells whether a run is due and, if not, how long until it is.
+func awaitTurn(op *v1alpha1.Operation, now time.Time) (wait time.Duration, due bool) {
+	if op.Spec.Schedule == "" {
+		return 0, len(op.Status.History) == 0
+	}
+	next, err := nextRun(op, now)
+	if err != nil {
+		op.Status.NextRun = nil
+		show(op, runState{phase: v1alpha1.PhaseFailed, message: err.Error()}, now)
+		return 0, false
+	}
+	if !next.After(now) {
+		op.Status.NextRun = nil
+		return 0, true
+	}
+	message := "runs next at " + next.Format(time.RFC3339)
+	if history := op.Status.History; len(history) > 0 && history[0].Result == v1alpha1.PhaseFailed {
+		message += "; the last run failed: " + history[0].Message
+	}
+	op.Status.NextRun = &metav1.Time{Time: next}
+	show(op, runState{phase: v1alpha1.PhaseScheduled, message: message}, now)
+	return next.Sub(now), false
+}
+
+func finish(op *v1alpha1.Operation, state runState, now time.Time) {
+	result := v1alpha1.RunResult{
+		StartedAt: op.Status.Run.StartedAt, FinishedAt: metav1.NewTime(now).Rfc3339Copy(), Result: state.phase, Message: shorten(state.message),
+	}
+	history := append([]v1alpha1.RunResult{result}, op.Status.History...)
+	op.Status.Run, op.Status.History = nil, history[:min(len(history), max(1, int(op.Spec.HistoryLimit)))]
+}
+
+// show follows kstatus. An Operation that waits for its schedule is as it should be.
+func show(op *v1alpha1.Operation, state runState, now time.Time) {
+	status := &op.Status
+	status.Phase, status.Message = state.phase, shorten(state.message)
+	stalled := state.stalled || state.phase == v1alpha1.PhaseFailed
+	reconciling := state.phase == v1alpha1.PhaseRunning && !stalled
+	for _, c := range []struct {
+		kind  string
+		holds bool
+	}{
+		{v1alpha1.ConditionReady, !stalled && !reconciling}, {v1alpha1.ConditionReconciling, reconciling}, {v1alpha1.ConditionStalled, stalled},
+	} {
+		condition := metav1.Condition{
+			Type: c.kind, Status: metav1.ConditionTrue, Reason: string(state.phase), Message: status.Message,
+			ObservedGeneration: op.Generation, LastTransitionTime: metav1.NewTime(now).Rfc3339Copy(),
+		}
+		if !c.holds {
+			condition.Status = metav1.ConditionFalse
+		}
+		if c.holds || c.kind == v1alpha1.ConditionReady {
+			meta.SetStatusCondition(&status.Conditions, condition)
+		} else {
+			meta.RemoveStatusCondition(&status.Conditions, c.kind)
+		}
+	}
+}

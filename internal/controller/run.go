@@ -1,0 +1,130 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// runState is how one run of an Operation stands.
+type runState struct {
+	phase   v1alpha1.OperationPhase
+	message string
+	stalled bool
+}
+
+func failed(message string) runState { return runState{phase: v1alpha1.PhaseFailed, message: message} }
+
+// subject is the cluster that an Operation names. Its resource is nil if there is none.
+type subject struct {
+	resource v1alpha1.Cluster
+	cluster  *plan.Cluster
+}
+
+// readSubject reads status last. The cluster's loop writes it before it touches a pod, so it is
+// never older than what the pods show.
+func (o operations) readSubject(ctx context.Context, op *v1alpha1.Operation) (subject, error) {
+	scope := kube.Scope{Engine: o.Engine, Cluster: o.Engine.New()}
+	key := client.ObjectKey{Namespace: op.Namespace, Name: op.Spec.Cluster.Name}
+	if err := o.API.Get(ctx, key, scope.Cluster); err != nil {
+		return subject{}, client.IgnoreNotFound(err)
+	}
+	inventory, err := scope.List(ctx, o.API)
+	if err != nil {
+		return subject{}, err
+	}
+	scope.Cluster = o.Engine.New()
+	if err := o.API.Get(ctx, key, scope.Cluster); err != nil {
+		return subject{}, client.IgnoreNotFound(err)
+	}
+	s := subject{resource: scope.Cluster, cluster: scope.Members(inventory, o.Clock.Now())}
+	_, err = o.locate(ctx, s.resource, s.cluster, inventory)
+	return s, err
+}
+
+// begin chooses the run's members.
+func (s subject) begin(op *v1alpha1.Operation, now time.Time) runState {
+	run, spec := &v1alpha1.Run{StartedAt: metav1.NewTime(now).Rfc3339Copy()}, op.Spec
+	op.Status.Run = run
+	if s.resource == nil {
+		return failed(fmt.Sprintf("spec.cluster: there is no %s %s in this namespace", spec.Cluster.Kind, spec.Cluster.Name))
+	}
+	run.ClusterUID = string(s.resource.GetUID())
+	named := plan.Filter(s.cluster.Members, func(m *plan.Member) bool {
+		return (spec.Member == "" || spec.Member == m.Name) && (spec.Zone == "" || spec.Zone == m.Zone)
+	})
+	for _, m := range plan.Filter(named, func(m *plan.Member) bool { return concerns(spec, m) }) {
+		member := v1alpha1.RunMember{Name: m.Name}
+		if m.Pod != nil {
+			member.PodUID = m.Pod.UID
+		}
+		run.Members = append(run.Members, member)
+	}
+	if objection := s.objection(spec, len(named), len(run.Members)); objection != "" {
+		return failed(objection)
+	}
+	return runState{phase: v1alpha1.PhaseRunning, message: plan.Count(len(run.Members), "member") + " to go"}
+}
+
+func concerns(spec v1alpha1.OperationSpec, m *plan.Member) bool {
+	if spec.Action == v1alpha1.ActionAcceptDataLoss {
+		// A bad image can keep every member from starting, so those go only by name.
+		return m.Node.Lost || (m.Marooned() && spec.Member == m.Name)
+	}
+	return !m.Leaving && (m.Pod != nil || spec.Action == v1alpha1.ActionReplace)
+}
+
+func (s subject) objection(spec v1alpha1.OperationSpec, named, chosen int) string {
+	name, acceptsLoss := s.resource.GetName(), spec.Action == v1alpha1.ActionAcceptDataLoss
+	switch {
+	case named == 0 && spec.Member != "":
+		return fmt.Sprintf("spec.member: %s has no member %s: `theseus status %s` lists them", name, spec.Member, name)
+	case named == 0 && spec.Zone != "":
+		return fmt.Sprintf("spec.zone: %s has no member in zone %s: `theseus status %s` lists them", name, spec.Zone, name)
+	case acceptsLoss && (!meta.IsStatusConditionFalse(s.conditions(), v1alpha1.ConditionAvailable) || s.isAtRest()):
+		return name + " is not seen to be missing data, so there is no loss to accept"
+	case !acceptsLoss && chosen == 0:
+		return "none of these members is running"
+	default:
+		return ""
+	}
+}
+
+// judge goes by what has become of the members, and by what the cluster's own loop says.
+func (s subject) judge(op *v1alpha1.Operation) runState {
+	if s.resource == nil || string(s.resource.GetUID()) != op.Status.Run.ClusterUID {
+		return failed("the cluster was deleted")
+	}
+	total, left := len(op.Status.Run.Members), len(kube.Outstanding(s.cluster, op))
+	switch acceptsLoss := op.Spec.Action == v1alpha1.ActionAcceptDataLoss; {
+	case acceptsLoss && meta.IsStatusConditionTrue(s.conditions(), v1alpha1.ConditionAvailable):
+		// The consent ends here, before the cluster has new data to lose.
+		return runState{phase: v1alpha1.PhaseSucceeded, message: "the cluster serves again; gave up " + plan.Count(total-left, "member")}
+	case !acceptsLoss && left == 0 && s.isAtRest():
+		return runState{phase: v1alpha1.PhaseSucceeded, message: plan.Count(total, "member") + " done"}
+	}
+	state := runState{phase: v1alpha1.PhaseRunning, message: fmt.Sprintf("%d of %s done", total-left, plan.Count(total, "member"))}
+	if ready := meta.FindStatusCondition(s.conditions(), v1alpha1.ConditionReady); ready != nil && ready.Status != metav1.ConditionTrue {
+		state.message += ": " + ready.Message
+	}
+	// The stall that a loss is accepted for is not the Operation's own.
+	stall := meta.FindStatusCondition(s.conditions(), v1alpha1.ConditionStalled)
+	state.stalled = stall != nil && op.Spec.Action != v1alpha1.ActionAcceptDataLoss
+	return state
+}
+
+func (s subject) conditions() []metav1.Condition { return s.resource.CommonStatus().Conditions }
+
+// isAtRest is true for a cluster that is ready, or held by its spec.
+func (s subject) isAtRest() bool {
+	return meta.FindStatusCondition(s.conditions(), v1alpha1.ConditionReconciling) == nil &&
+		meta.FindStatusCondition(s.conditions(), v1alpha1.ConditionStalled) == nil
+}
