@@ -36,6 +36,8 @@ type Reconciler struct {
 	SnapshotService string
 	// ParallelWrites bounds one cluster's share of the API server. With 1, writes keep their order.
 	ParallelWrites int
+	// Fleet is shared by all reconcilers. It may be nil.
+	Fleet *Fleet
 	// Metrics may be nil.
 	Metrics *metrics.Clusters
 
