@@ -79,7 +79,7 @@ func (p *pass) startOnPod(ctx context.Context, step plan.Step) error {
 func (p *pass) markLeaving(ctx context.Context) error {
 	for _, m := range plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return m.Leaving }) {
 		for _, object := range p.inventory.Objects(m.Name) {
-			if object.GetDeletionTimestamp() != nil {
+			if object.GetDeletionTimestamp() != nil && !m.Lingers() {
 				continue
 			}
 			if err := p.annotate(ctx, object, map[string]string{kube.AnnotationLeaving: "true"}); err != nil {

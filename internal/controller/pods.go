@@ -107,10 +107,10 @@ func (p *pass) remove(ctx context.Context, m *plan.Member) error {
 	return nil
 }
 
-// removePod does not wait for a kubelet that is gone. The gate has found that the member is not
+// removePod does not wait for a kubelet that is gone or stuck. The gate has found that the member is not
 // needed, and its name is never used again, so it does no harm if it still runs somewhere.
 func (p *pass) removePod(ctx context.Context, m *plan.Member, pod *corev1.Pod) error {
-	if !m.Node.Lost {
+	if !m.Node.Lost && !m.Lingers() {
 		return p.deleteAsSeen(ctx, pod)
 	}
 	return client.IgnoreNotFound(p.Client.Delete(ctx, pod, asSeen(pod), client.GracePeriodSeconds(0)))

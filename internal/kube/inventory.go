@@ -67,6 +67,7 @@ func (s Scope) List(ctx context.Context, reader client.Reader) (Inventory, error
 			inv.Claims[claim.Labels[LabelMember]] = claim
 		}
 	}
+	inv.dropRemoved()
 	return inv, nil
 }
 

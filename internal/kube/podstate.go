@@ -45,7 +45,7 @@ func (s Scope) phase(pod *corev1.Pod, now time.Time) (phase plan.PodPhase, probl
 	exit := lastExit(server)
 	switch {
 	case pod.DeletionTimestamp != nil:
-		return plan.Terminating, ""
+		return plan.Terminating, whatHolds(pod, now)
 	case pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded:
 		return plan.Ended, oneLine(string(pod.Status.Phase) + " " + pod.Status.Message)
 	case server.State.Running != nil:

@@ -103,7 +103,8 @@ type Pod struct {
 	Evicting bool `json:"evicting,omitempty"`
 	// RestartOrder names an Operation that wants a new pod in place of this one.
 	RestartOrder string `json:"restartOrder,omitempty"`
-	// Problem is the scheduler's, kubelet's or server's reason for a pod that is stuck or ended.
+	// Problem is the scheduler's, kubelet's or server's reason for a pod that is stuck or ended,
+	// or what holds one that should have finished terminating.
 	Problem string `json:"problem,omitempty"`
 }
 
@@ -150,7 +151,7 @@ func (m *Member) Blank() bool {
 // vanishing tells that whatever objects the member has left are about to go. No kubelet will
 // finish off a pod on a lost node.
 func (m *Member) vanishing() bool {
-	return (m.Pod == nil || (m.In(Terminating) && !m.Node.Lost)) && (m.Claim == nil || m.Claim.Terminating)
+	return (m.Pod == nil || (m.In(Terminating) && !m.Node.Lost && !m.Lingers())) && (m.Claim == nil || m.Claim.Terminating)
 }
 
 func (m *Member) evicting() bool { return m.Pod != nil && m.Pod.Evicting && !m.In(Terminating) }

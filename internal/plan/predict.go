@@ -26,7 +26,7 @@ func (p *predictor) finishStarted() {
 			started = append(started, Remove{Member: m})
 		case p.halted && (m.Pod == nil || m.In(Terminating)):
 			m.Pod = nil
-		case m.In(Starting, Terminating), m.Pod == nil && granted:
+		case m.In(Starting, Terminating) && !m.Lingers(), m.Pod == nil && granted:
 			started = append(started, PutBack{Member: m})
 		case m.In(Running):
 			m.Pod.Ready = true
