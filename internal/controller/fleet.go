@@ -1,11 +1,16 @@
 package controller
 
 import (
+	"fmt"
 	"maps"
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/plan"
 )
 
 // turnLife frees the turn of a cluster that is deleted, or can no longer be observed.
@@ -47,4 +52,20 @@ func (f *Fleet) release(cluster types.UID) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	delete(f.turns, cluster)
+}
+
+// queueForTurn holds back the steps that would move data, while too many other clusters do.
+// A stalled cluster may take a turn but not keep it, or one bad spec would hold up the fleet.
+func (p *pass) queueForTurn() {
+	if p.Fleet == nil {
+		return
+	}
+	uid, v := p.scope.Cluster.GetUID(), p.verdict
+	wanted := v.DataUnderway || v.StartsMove()
+	if wanted && !p.Fleet.take(uid, v.DataUnderway, p.now) {
+		p.verdict = v.Queued(fmt.Sprintf("waits for its turn: only %s may move data at once", plan.Count(p.Fleet.maxMoves, "cluster")))
+	}
+	if !wanted || meta.IsStatusConditionTrue(p.status().Conditions, v1alpha1.ConditionStalled) {
+		p.Fleet.release(uid)
+	}
 }

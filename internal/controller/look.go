@@ -89,6 +89,7 @@ func (p *pass) decide(ctx context.Context) {
 	}
 	p.model = p.session.driver.Observe(ctx, c, p.cluster)
 	p.verdict = plan.Next(p.cluster, p.model)
+	p.queueForTurn()
 	if invalid != nil {
 		p.verdict.Wait = plan.Block(plan.ReasonInvalidSpec, firstLine(invalid)).Wait
 	}
