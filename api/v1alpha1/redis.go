@@ -31,8 +31,9 @@ type RedisCluster struct {
 // +kubebuilder:validation:XValidation:rule="self.shards > 1024 || self.replicasPerShard > 8 || self.shards * (1 + self.replicasPerShard) <= 3072",fieldPath=".replicasPerShard",message="makes more than 3072 members, which is all that status can hold: use fewer shards or replicas"
 // +kubebuilder:validation:XValidation:rule="self.shards != 0 || has(self.storage)",fieldPath=".shards",message="0 would lose all data, since the members have no volumes: first set spec.storage, or delete the cluster"
 type RedisClusterSpec struct {
-	ServerSpec  `json:",inline"`
-	ClusterSpec `json:",inline"`
+	ServerSpec   `json:",inline"`
+	ClusterSpec  `json:",inline"`
+	SecuritySpec `json:",inline"`
 
 	// Shards is the number of primaries that share the slots, up to 1024.
 	// 0 stops every member and keeps the volumes.

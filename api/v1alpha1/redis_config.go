@@ -6,7 +6,8 @@ func RedisOwnedKeys() []string {
 	return []string{
 		// Where the server listens, and what it tells others.
 		"bind", "bind-source-addr", "port", "protected-mode", "unixsocket",
-		"tls-port", "tls-cluster", "tls-replication",
+		"tls-port", "tls-cluster", "tls-replication", "tls-auth-clients",
+		"tls-cert-file", "tls-key-file", "tls-client-cert-file", "tls-client-key-file", "tls-ca-cert-file",
 		"cluster-enabled", "cluster-port", "cluster-config-file",
 		"cluster-announce-ip", "cluster-announce-port", "cluster-announce-bus-port",
 		"cluster-announce-tls-port", "cluster-announce-hostname",

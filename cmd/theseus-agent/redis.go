@@ -55,7 +55,7 @@ func redisShell(args []string) error {
 	if err != nil {
 		return err
 	}
-	return redisagent.Shell(pod.ClientPassword, args)
+	return redisagent.Shell(pod, args)
 }
 
 func newRedisAgent(args []string) (*redisagent.Agent, error) {

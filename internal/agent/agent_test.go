@@ -55,7 +55,7 @@ func TestReadPod(t *testing.T) {
 	t.Setenv(EnvPodIP, "127.0.0.1")
 	t.Setenv(EnvSettings, `{"save":"60 1"}`)
 	for _, control := range []string{"", "control\n"} {
-		for name, password := range map[string]string{ClientPasswordFile: "client", ControlPasswordFile: control} {
+		for name, password := range map[string]string{ClientPasswordFile: "", ControlPasswordFile: control} {
 			if err := os.WriteFile(filepath.Join(dir, name), []byte(password), 0o600); err != nil {
 				t.Fatal(err)
 			}

@@ -79,10 +79,10 @@ func (a API) serveReady(w http.ResponseWriter, r *http.Request) {
 
 // guard compares digests, so that not even the password's length shows in the time it takes.
 func (a API) guard(next http.Handler) http.Handler {
-	want := sha256.Sum256([]byte("Bearer " + a.ControlPassword))
+	password, token := sha256.Sum256([]byte("Bearer "+a.ControlPassword)), sha256.Sum256([]byte("Bearer "+Token(a.ControlPassword)))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		got := sha256.Sum256([]byte(r.Header.Get("Authorization")))
-		if subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
+		if subtle.ConstantTimeCompare(got[:], password[:])|subtle.ConstantTimeCompare(got[:], token[:]) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, "the control password is needed", http.StatusUnauthorized)
 			return

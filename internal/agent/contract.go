@@ -8,10 +8,12 @@ const (
 	Binary = BinDir + "/theseus-agent"
 	// RunDir is scratch space in memory, for files that hold secrets.
 	RunDir = "/opt/theseus/run"
-	// SecretDir holds the files ClientPasswordFile and ControlPasswordFile.
+	// SecretDir holds the files below. The kubelet keeps them up to date.
 	SecretDir           = "/opt/theseus/secrets" //nolint:gosec // a path
 	ClientPasswordFile  = "client-password"
 	ControlPasswordFile = "control-password"
+	// CredentialsFile holds a credentials.Set.
+	CredentialsFile = "credentials"
 	// DataDir is the member's volume, or an empty folder that lasts as long as the pod.
 	DataDir = "/data"
 
@@ -20,9 +22,11 @@ const (
 	// EnvSettings holds the server's settings, as a JSON object of strings.
 	EnvSettings = "THESEUS_SETTINGS"
 
-	// Port serves ReadyPath to anyone, and all else to the holder of the control password.
+	// Port serves ReadyPath to anyone, and all else to the holder of the control password or its Token.
 	Port      = 7400
 	ReadyPath = "/readyz"
+	// ReceiptPath serves a credentials.Receipt.
+	ReceiptPath = "/v1/credentials"
 
 	// ExitNeedsNewPod is the status with which the agent says that it is not safe to start the
 	// server in this pod again.

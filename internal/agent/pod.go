@@ -10,15 +10,15 @@ import (
 
 // Pod is what an agent is given by its pod.
 type Pod struct {
-	IP                              string
-	Settings                        map[string]string
-	ClientPassword, ControlPassword string
-	RunDir, DataDir                 string
+	IP                         string
+	Settings                   map[string]string
+	ControlPassword            string
+	SecretDir, RunDir, DataDir string
 }
 
-// ReadPod reads the environment, and the password files in secretDir.
+// ReadPod reads the environment, and the control password in secretDir.
 func ReadPod(secretDir string) (Pod, error) {
-	pod := Pod{IP: os.Getenv(EnvPodIP), RunDir: RunDir, DataDir: DataDir}
+	pod := Pod{IP: os.Getenv(EnvPodIP), SecretDir: secretDir, RunDir: RunDir, DataDir: DataDir}
 	_, err := netip.ParseAddr(pod.IP)
 	if err != nil {
 		return Pod{}, fmt.Errorf("reading %s: %w", EnvPodIP, err)
@@ -28,11 +28,13 @@ func ReadPod(secretDir string) (Pod, error) {
 			return Pod{}, fmt.Errorf("reading %s: %w", EnvSettings, err)
 		}
 	}
-	if pod.ClientPassword, err = readPassword(filepath.Join(secretDir, ClientPasswordFile)); err != nil {
-		return Pod{}, err
-	}
 	pod.ControlPassword, err = readPassword(filepath.Join(secretDir, ControlPasswordFile))
 	return pod, err
+}
+
+// ClientPassword reads the password that applications are given.
+func (p Pod) ClientPassword() (string, error) {
+	return readPassword(filepath.Join(p.SecretDir, ClientPasswordFile))
 }
 
 // readPassword trims nothing: the operator and clients send the Secret's bytes as they are.

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/kube"
 	"theseus.dev/theseus/internal/plan"
 )
@@ -27,7 +28,10 @@ type lasting struct {
 	id              string
 	controlPassword string
 	nextNumber      int
-	readAt          time.Time
+	credentials     credentials.Set
+	// problem says which Secret the user must mend.
+	problem *plan.Wait
+	readAt  time.Time
 }
 
 // layFoundation makes sure of all that members stand on: Secrets, Services and ownership.
@@ -58,20 +62,21 @@ func remnantError(name string) error {
 
 func (p *pass) ensureSecrets(ctx context.Context) error {
 	p.scope.ID = cmp.Or(p.keptID(), string(p.scope.Cluster.GetUID()))
-	control, err := p.ensureSecret(ctx, p.scope.ControlSecret)
+	control, err := p.ensureControlSecret(ctx)
 	if err != nil {
 		return err
 	}
 	p.scope.ID = control.Labels[kube.LabelClusterID]
-	if _, err := p.ensureSecret(ctx, p.scope.ClientSecret); err != nil {
+	set, problem, err := p.keepCredentials(ctx, control)
+	if err != nil {
 		return err
 	}
 	s, password := p.session, string(control.Data[kube.PasswordKey])
-	if s.driver == nil || password != s.lasting.controlPassword {
+	if s.driver == nil || password != s.lasting.controlPassword || set.Trusted() != s.lasting.credentials.Trusted() {
 		s.disconnect()
-		s.driver = p.Engine.Connect(p.scope.Cluster, p.scope.Access(password))
+		s.driver = p.Engine.Connect(p.scope.Cluster, p.scope.Access(password, set.Trusted()))
 	}
-	s.lasting = lasting{id: p.scope.ID, controlPassword: password, nextNumber: keptNextNumber(control), readAt: p.now}
+	s.lasting = lasting{id: p.scope.ID, controlPassword: password, nextNumber: keptNextNumber(control), credentials: set, problem: problem, readAt: p.now}
 	return nil
 }
 
@@ -83,21 +88,26 @@ func (p *pass) keptID() string {
 	return p.inventory.Claims[slices.Min(slices.Collect(maps.Keys(p.inventory.Claims)))].Labels[kube.LabelClusterID]
 }
 
-// ensureSecret never changes a password, and makes none while servers run with another.
-func (p *pass) ensureSecret(ctx context.Context, render func(password string) *corev1.Secret) (*corev1.Secret, error) {
-	fresh, secret := render(rand.Text()), &corev1.Secret{}
+// ensureControlSecret never changes the password, and makes none while servers run with another.
+func (p *pass) ensureControlSecret(ctx context.Context) (*corev1.Secret, error) {
+	fresh, secret := p.scope.ControlSecret(rand.Text()), &corev1.Secret{}
 	found, err := p.findOwn(ctx, p.API, "Secret", fresh, secret)
 	switch {
 	case err != nil:
 		return nil, err
+	case found && len(secret.Data[kube.PasswordKey]) == 0:
+		return nil, &plan.RefusedError{Reason: reasonBadSecret, Message: "Secret " + fresh.Name + " has no password: restore it"}
 	case found:
 		return secret, nil
 	case len(p.inventory.Pods) > 0:
-		return nil, &plan.RefusedError{Reason: reasonSecretMissing, Message: fmt.Sprintf(
-			"Secret %s is gone, and the running servers still use its password: restore it", fresh.Name)}
+		return nil, &plan.RefusedError{Reason: reasonSecretMissing, Message: secretGone(fresh.Name)}
 	default:
 		return fresh, p.Client.Create(ctx, fresh)
 	}
+}
+
+func secretGone(name string) string {
+	return "Secret " + name + " is gone, and the running servers still use its password: restore it"
 }
 
 func (p *pass) ensureService(ctx context.Context, wanted *corev1.Service) error {

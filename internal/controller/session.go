@@ -20,6 +20,8 @@ type session struct {
 	driver engine.Driver
 	// lasting is what the Secrets said when they were last read.
 	lasting lasting
+	// delivered is the last edition of the credentials that every server was seen to have.
+	delivered string
 
 	settled bool
 	// misled is true if the last pass went by something out of date.

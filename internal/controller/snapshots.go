@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/kube"
 )
@@ -74,7 +75,8 @@ func (r *Reconciler) snapshot(ctx context.Context, c v1alpha1.Cluster) (engine.S
 		return snapshot, client.IgnoreNotFound(err)
 	}
 	cluster.NextNumber = max(cluster.NextNumber, keptNextNumber(control))
-	driver := r.Engine.Connect(c, scope.Access(string(control.Data[kube.PasswordKey])))
+	set, _ := credentials.Parse(control.Data[kube.CredentialsKey]) // with none, there is no TLS
+	driver := r.Engine.Connect(c, scope.Access(string(control.Data[kube.PasswordKey]), set.Trusted()))
 	defer driver.Close()
 	snapshot.Servers, err = driver.Observe(ctx, c, cluster).Servers()
 	return snapshot, err

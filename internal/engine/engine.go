@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -30,8 +31,10 @@ type Engine interface {
 	Template(c v1alpha1.Cluster, group string) Template
 	// Container returns the command and ports of a server's container. The first port is for clients.
 	Container(site Site) corev1.Container
-	// ClientSecret returns all that an application needs to connect.
-	ClientSecret(host, password string) map[string]string
+	// Security returns who may log in, and how.
+	Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec
+	// ClientSecret returns all that an application needs to connect, but for the CA.
+	ClientSecret(host, password string, tls bool) map[string]string
 	// Connect returns a driver for one cluster. It does no I/O.
 	Connect(c v1alpha1.Cluster, access Access) Driver
 }
@@ -54,6 +57,8 @@ type Driver interface {
 	Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) Model
 	// Start starts the engine's own steps, and plan.Configure, on the servers last observed.
 	Start(ctx context.Context, steps []plan.Step) error
+	// Receipt asks a member's agent which credentials its server has. It is safe for concurrent use.
+	Receipt(ctx context.Context, member *plan.Member) (credentials.Receipt, error)
 	Close()
 }
 
@@ -70,6 +75,8 @@ type Site struct {
 // Access is what a driver needs to reach the members and to tell them from strangers.
 type Access struct {
 	ControlPassword string
+	// TrustedCAs is in PEM, and empty without TLS.
+	TrustedCAs string
 	// Hostname returns the DNS name of a member's pod, and MemberAt is its inverse.
 	Hostname func(member *plan.Member) string
 	MemberAt func(hostname string) (member string, ours bool)

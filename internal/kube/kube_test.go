@@ -103,7 +103,7 @@ func TestWhatAPodsStatusMeans(t *testing.T) {
 }
 
 func TestOnlyThisClustersHostnamesAreOurs(t *testing.T) {
-	access := scope(t, `{}`).Access("")
+	access := scope(t, `{}`).Access("", "")
 	if name, ours := access.MemberAt(access.Hostname(member())); !ours || name != "cache-7" {
 		t.Errorf("got %q, %v", name, ours)
 	}

@@ -35,6 +35,8 @@ const (
 	AnnotationUnsettled = "theseus.dev/unsettled-settings"
 	// AnnotationRevoked is written to a pod to void any deletion still on its way.
 	AnnotationRevoked = "theseus.dev/grant-revoked"
+	// AnnotationCredentials is written to a pod to have its kubelet read the Secrets again.
+	AnnotationCredentials = "theseus.dev/credentials"
 	// AnnotationNextMember is on the control Secret, which outlives status.
 	AnnotationNextMember = "theseus.dev/next-member"
 )
@@ -72,10 +74,19 @@ func (s Scope) memberDomain() string {
 	return "." + s.membersServiceName() + "." + s.Cluster.GetNamespace() + ".svc"
 }
 
+// RequiredDNSNames are those that the members' certificate must cover.
+func (s Scope) RequiredDNSNames() []string { return []string{s.ClientHost(), "*" + s.memberDomain()} }
+
+// DNSNames adds the other usual ways to write the Service's name.
+func (s Scope) DNSNames() []string {
+	return append(s.RequiredDNSNames(), s.BaseName(), s.BaseName()+"."+s.Cluster.GetNamespace(), s.ClientHost()+".cluster.local")
+}
+
 // Access lets a driver reach this cluster's members and tell them from strangers.
-func (s Scope) Access(controlPassword string) engine.Access {
+func (s Scope) Access(controlPassword, trustedCAs string) engine.Access {
 	return engine.Access{
 		ControlPassword: controlPassword,
+		TrustedCAs:      trustedCAs,
 		Hostname:        func(m *plan.Member) string { return s.ObjectName(m) + s.memberDomain() },
 		MemberAt: func(hostname string) (string, bool) {
 			pod, inDomain := strings.CutSuffix(hostname, s.memberDomain())

@@ -9,8 +9,16 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// PasswordKey is where both Secrets of a cluster hold their password.
-const PasswordKey = "password"
+const (
+	// PasswordKey is where both Secrets of a cluster hold their password.
+	PasswordKey = "password"
+	// CAKey holds the CAs to trust in the clients' Secret, and the cluster's own in the control Secret.
+	CAKey = "ca.crt"
+	// CAPrivateKey is in the control Secret, and is given to no pod.
+	CAPrivateKey = "ca.key"
+	// CredentialsKey is in the control Secret, and holds a credentials.Set.
+	CredentialsKey = "credentials"
+)
 
 // Claim renders a member's claim.
 func (s Scope) Claim(m *plan.Member, storage *v1alpha1.Storage) *corev1.PersistentVolumeClaim {
@@ -42,9 +50,15 @@ func (s Scope) service(name string) *corev1.Service {
 }
 
 // ClientSecret renders the Secret that applications mount.
-func (s Scope) ClientSecret(password string) *corev1.Secret {
-	return s.secret(s.BaseName(), s.Engine.ClientSecret(s.ClientHost(), password))
+func (s Scope) ClientSecret(password, trustedCAs string) *corev1.Secret {
+	values := s.Engine.ClientSecret(s.ClientHost(), password, s.hasTLS())
+	if trustedCAs != "" {
+		values[CAKey] = trustedCAs
+	}
+	return s.secret(s.BaseName(), values)
 }
+
+func (s Scope) hasTLS() bool { return s.Engine.Security(s.Cluster).TLS != nil }
 
 // ControlSecret renders the Secret with which Theseus logs in, and the members to each other.
 func (s Scope) ControlSecret(password string) *corev1.Secret {

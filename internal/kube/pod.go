@@ -167,19 +167,22 @@ func (s Scope) volumes() []corev1.Volume {
 	emptyDir := func(medium corev1.StorageMedium) corev1.VolumeSource {
 		return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: medium}}
 	}
-	password := func(secret, file string) corev1.VolumeProjection {
-		return corev1.VolumeProjection{Secret: &corev1.SecretProjection{
-			LocalObjectReference: corev1.LocalObjectReference{Name: secret},
-			Items:                []corev1.KeyToPath{{Key: PasswordKey, Path: file}},
-		}}
+	control := &corev1.SecretProjection{
+		LocalObjectReference: corev1.LocalObjectReference{Name: s.ControlSecretName()},
+		Items:                []corev1.KeyToPath{{Key: PasswordKey, Path: agent.ControlPasswordFile}, {Key: CredentialsKey, Path: agent.CredentialsFile}},
+	}
+	// Only a shell needs this one, so its loss keeps no server from starting.
+	clients := &corev1.SecretProjection{
+		LocalObjectReference: corev1.LocalObjectReference{Name: s.BaseName()},
+		Items:                []corev1.KeyToPath{{Key: PasswordKey, Path: agent.ClientPasswordFile}},
+		Optional:             new(true),
 	}
 	return []corev1.Volume{
 		{Name: dataVolume, VolumeSource: emptyDir(corev1.StorageMediumDefault)},
 		{Name: binVolume, VolumeSource: emptyDir(corev1.StorageMediumDefault)},
 		{Name: runVolume, VolumeSource: emptyDir(corev1.StorageMediumMemory)},
 		{Name: secretVolume, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{
-			password(s.BaseName(), agent.ClientPasswordFile),
-			password(s.ControlSecretName(), agent.ControlPasswordFile),
+			{Secret: clients}, {Secret: control},
 		}}}},
 	}
 }

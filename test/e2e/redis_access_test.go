@@ -19,11 +19,17 @@ valkey-cli -h "$(cat host)" get a`
 func TestRedisApplicationMountsTheSecret(t *testing.T) {
 	t.Parallel()
 	c := create(t, onVolumes(valkey91, 3, 0))
+	c.wantText("the application", c.runApplication(application), "OK\nOK\nOK\nis-a\nis-b\nis-c\nNOAUTH")
+}
+
+// runApplication runs a script in a pod that mounts the Secret, and returns what it printed.
+func (c *cluster) runApplication(script string) string {
+	c.t.Helper()
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "application", Namespace: c.Namespace}, Spec: corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever,
 		Volumes:       []corev1.Volume{{Name: "secret", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: base}}}},
 		Containers: []corev1.Container{{
-			Name: "client", Image: valkey91, Command: []string{"sh", "-c", application}, SecurityContext: restricted(),
+			Name: "client", Image: valkey91, Command: []string{"sh", "-c", script}, SecurityContext: restricted(),
 			VolumeMounts: []corev1.VolumeMount{{Name: "secret", MountPath: "/secret"}},
 		}},
 	}}
@@ -32,7 +38,7 @@ func TestRedisApplicationMountsTheSecret(t *testing.T) {
 		c.must(c.Client.Get(c.ctx(), c.Key(pod.Name), pod))
 		return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 	})
-	c.wantText("the application", c.kubectl("logs", pod.Name), "OK\nOK\nOK\nis-a\nis-b\nis-c\nNOAUTH")
+	return c.kubectl("logs", pod.Name)
 }
 
 func TestRedisStatusAndShell(t *testing.T) {

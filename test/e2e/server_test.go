@@ -9,15 +9,14 @@ import (
 
 	"github.com/valkey-io/valkey-go"
 	corev1 "k8s.io/api/core/v1"
+
+	"theseus.dev/theseus/test/writes"
 )
 
 // ask sends one command straight to a member's server, which costs far less than a shell.
 func (c *cluster) ask(member string, command ...string) *valkey.ValkeyMessage {
 	c.t.Helper()
-	server, err := valkey.NewClient(valkey.ClientOption{
-		InitAddress: []string{net.JoinHostPort(c.pods()[member].Status.PodIP, "6379")},
-		Password:    c.password(base), ForceSingleClient: true, DisableCache: true, DisableRetry: true,
-	})
+	server, err := c.connect(member, "", c.Login(c.secret(base)))
 	c.must(err)
 	defer server.Close()
 	reply, err := server.Do(c.ctx(), server.B().Arbitrary(command...).Build()).ToMessage()
@@ -25,11 +24,29 @@ func (c *cluster) ask(member string, command ...string) *valkey.ValkeyMessage {
 	return &reply
 }
 
-func (c *cluster) password(secretName string) string {
+func (c *cluster) connect(member, user string, login writes.Login) (valkey.Client, error) {
+	c.t.Helper()
+	pod := c.pods()[member]
+	host := pod.Status.PodIP
+	if login.TrustedCAs != "" {
+		host = pod.Name + "." + pod.Spec.Subdomain + "." + c.Namespace + ".svc"
+	}
+	return valkey.NewClient(valkey.ClientOption{
+		InitAddress: []string{net.JoinHostPort(host, "6379")}, DialCtxFn: login.Dial,
+		Username: user, Password: login.Password, ForceSingleClient: true, DisableCache: true, DisableRetry: true,
+	})
+}
+
+func (c *cluster) secret(name string) *corev1.Secret {
 	c.t.Helper()
 	secret := &corev1.Secret{}
-	c.must(c.Client.Get(c.ctx(), c.Key(secretName), secret))
-	return string(secret.Data["password"])
+	c.must(c.Client.Get(c.ctx(), c.Key(name), secret))
+	return secret
+}
+
+func (c *cluster) password(secretName string) string {
+	c.t.Helper()
+	return string(c.secret(secretName).Data["password"])
 }
 
 func (c *cluster) text(member string, command ...string) string {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/redis/driver"
 	"theseus.dev/theseus/internal/engine/redis/planner"
 	"theseus.dev/theseus/internal/plan"
@@ -17,18 +19,20 @@ import (
 
 // Cluster is the controller's loop, with local processes in place of pods.
 type Cluster struct {
-	Spec    planner.Spec
-	State   *plan.Cluster
-	Driver  *driver.Driver
-	Network *Network
-	Nodes   map[string]*Node
+	Spec        planner.Spec
+	State       *plan.Cluster
+	Driver      *driver.Driver
+	Network     *Network
+	Nodes       map[string]*Node
+	Credentials credentials.Set
 	// Servers is the last observation, and Taken every step that Converge has started.
 	Servers *planner.Servers
 	Taken   []plan.Step
 
 	tb   testing.TB
 	pods int
-	// addresses is read by clients while the loop runs.
+	// addresses and names, which maps hostnames to IPs, are read by clients while the loop runs.
+	names     sync.Map
 	addresses atomic.Pointer[[]string]
 }
 
@@ -36,12 +40,13 @@ type Cluster struct {
 func NewCluster(tb testing.TB, release tools.RedisServer, shards, replicas int) *Cluster {
 	tb.Helper()
 	c := &Cluster{
-		Spec:    planner.Spec{Shards: shards, Replicas: replicas},
-		State:   &plan.Cluster{Name: "cache", Zones: []string{"a", "b", "c"}},
-		Network: NewNetwork(tb),
-		Driver:  NewDriver(tb),
-		Nodes:   map[string]*Node{},
-		tb:      tb,
+		Spec:        planner.Spec{Shards: shards, Replicas: replicas},
+		State:       &plan.Cluster{Name: "cache", Zones: []string{"a", "b", "c"}},
+		Network:     NewNetwork(tb),
+		Driver:      NewDriver(tb),
+		Nodes:       map[string]*Node{},
+		Credentials: Plain(),
+		tb:          tb,
 	}
 	c.Spec.Updates.Batch = v1alpha1.BatchZone
 	c.Use(release)
@@ -61,7 +66,7 @@ func (c *Cluster) Observe() *planner.Servers {
 	var addresses []string
 	for _, m := range c.State.Members {
 		if n := c.Nodes[m.Name]; n != nil {
-			targets, addresses = append(targets, n.Target()), append(addresses, n.Address())
+			targets, addresses = append(targets, n.Target()), append(addresses, n.seed())
 		}
 	}
 	c.addresses.Store(&addresses)

@@ -10,7 +10,8 @@ import (
 // Load is a client that writes to a cluster while a test changes it.
 type Load struct {
 	*writes.Checker
-	tb testing.TB
+	Store *writes.Redis
+	tb    testing.TB
 }
 
 // Fill writes keys of 100 bytes, and returns a load that has not been started.
@@ -18,7 +19,8 @@ func (c *Cluster) Fill(keys int) Load {
 	c.tb.Helper()
 	seeds := func(context.Context) ([]string, error) { return *c.addresses.Load(), nil }
 	store := writes.NewRedis(seeds, ClientPassword)
-	load := Load{writes.New(store), c.tb}
+	store.Reconnect(c.Login(ClientPassword))
+	load := Load{writes.New(store), store, c.tb}
 	c.tb.Cleanup(func() {
 		load.Stop()
 		store.Close()

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"theseus.dev/theseus/internal/agent"
+	"theseus.dev/theseus/internal/credentials"
 	redisagent "theseus.dev/theseus/internal/engine/redis/agent"
 	"theseus.dev/theseus/internal/engine/redis/driver"
 	"theseus.dev/theseus/internal/engine/redis/wire"
@@ -25,6 +26,7 @@ type Node struct {
 
 	tb      testing.TB
 	logPath string
+	trusted string
 	stop    context.CancelFunc
 	ended   chan struct{}
 	err     error
@@ -39,8 +41,8 @@ func NewNode(tb testing.TB, release tools.RedisServer, member, ip string) *Node 
 	must(tb, err)
 	n.Agent = &redisagent.Agent{
 		Pod: agent.Pod{
-			IP: ip, RunDir: dir, DataDir: shortTempDir(tb),
-			ClientPassword: ClientPassword, ControlPassword: ControlPassword,
+			IP: ip, RunDir: dir, DataDir: shortTempDir(tb), SecretDir: shortTempDir(tb),
+			ControlPassword: ControlPassword,
 		},
 		Hostname: member + domain, Command: []string{release.Server},
 		Bind: ip, Port: Port, AgentPort: AgentPort, Log: log,
@@ -50,7 +52,8 @@ func NewNode(tb testing.TB, release tools.RedisServer, member, ip string) *Node 
 		n.Kill()
 		_ = log.Close()
 	})
-	return n
+	n.mount(agent.ClientPasswordFile, []byte(ClientPassword))
+	return n.Give(Plain())
 }
 
 // shortTempDir leaves room for the name of a unix socket, which a test's own folder does not.
@@ -146,6 +149,11 @@ func (n *Node) Target() driver.Target {
 	return driver.Target{Member: n.Member, Hostname: n.Hostname, IP: n.IP, Port: n.Port, AgentPort: n.AgentPort}
 }
 
+// Login is how a user reaches the server.
+func (n *Node) Login(user, password string) wire.Login {
+	return wire.Login{Address: n.Address(), User: user, Password: password, TLS: credentials.ClientConfig(n.trusted, n.Hostname)}
+}
+
 // Do sends one command as the operator.
 func (n *Node) Do(command ...string) wire.Reply {
 	replies := n.Pipeline(command)
@@ -155,7 +163,7 @@ func (n *Node) Do(command ...string) wire.Reply {
 // Pipeline sends commands over one new connection. If there is none, the only reply says why.
 func (n *Node) Pipeline(commands ...wire.Command) []wire.Reply {
 	ctx := context.Background()
-	conn, err := wire.Dial(ctx, wire.Login{Address: n.Address(), User: wire.ControlUser, Password: n.ControlPassword})
+	conn, err := wire.Dial(ctx, n.Login(wire.ControlUser, n.ControlPassword))
 	if err != nil {
 		return []wire.Reply{wire.Failure(err)}
 	}
@@ -201,8 +209,11 @@ func (n *Node) logIfFailed() {
 }
 
 // NewDriver returns a driver for nodes of this package, which is closed with the test.
-func NewDriver(tb testing.TB) *driver.Driver {
+func NewDriver(tb testing.TB) *driver.Driver { return newDriver(tb, "") }
+
+func newDriver(tb testing.TB, trustedCAs string) *driver.Driver {
 	d := driver.New(driver.Options{
+		TrustedCAs:      trustedCAs,
 		ControlPassword: ControlPassword,
 		MemberAt:        func(hostname string) (string, bool) { return strings.CutSuffix(hostname, domain) },
 	})

@@ -54,7 +54,8 @@ func (c *Cluster) NewPod(m *plan.Member) {
 func (c *Cluster) newNode(member string, target plan.Target) *Node {
 	n := NewNode(c.tb, Release(c.tb, target.Image), member, c.Network.NextIP())
 	n.Settings, n.Ephemeral = target.Settings, target.Volume == nil
-	return n
+	c.names.Store(n.Hostname, n.IP)
+	return n.Give(c.Credentials)
 }
 
 func (c *Cluster) deletePod(m *plan.Member) {

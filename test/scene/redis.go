@@ -4,29 +4,51 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/test/writes"
 )
 
 // Redis logs in to a RedisCluster as an application does: through its Service, with its Secret.
 func (s *Scene) Redis(ctx context.Context, cluster string) (*writes.Redis, error) {
-	key, secret := s.Key(cluster+"-redis"), &corev1.Secret{}
-	if err := s.Client.Get(ctx, key, secret); err != nil {
+	secret := &corev1.Secret{}
+	if err := s.Client.Get(ctx, s.Key(cluster+"-redis"), secret); err != nil {
 		return nil, fmt.Errorf("reading the Secret for clients: %w", err)
 	}
-	return writes.NewRedis(s.service(key, string(secret.Data["port"])), string(secret.Data["password"])), nil
+	store := writes.NewRedis(s.seeds(secret), "")
+	store.Reconnect(s.Login(secret))
+	return store, nil
 }
 
-// service stands in for the cluster's DNS, which only pods have.
-func (s *Scene) service(key client.ObjectKey, port string) writes.Seeds {
-	return func(ctx context.Context) ([]string, error) {
-		service := &corev1.Service{}
-		if err := s.Client.Get(ctx, key, service); err != nil {
-			return nil, err
+// Login is what an application makes of a cluster's Secret.
+func (s *Scene) Login(secret *corev1.Secret) writes.Login {
+	return writes.Login{Password: string(secret.Data["password"]), TrustedCAs: string(secret.Data["ca.crt"]), Resolve: s.resolve}
+}
+
+func (s *Scene) seeds(secret *corev1.Secret) writes.Seeds {
+	return func(ctx context.Context) (addresses []string, err error) {
+		host := string(secret.Data["host"])
+		if secret.Data["ca.crt"] == nil {
+			host, err = s.resolve(ctx, host)
 		}
-		return []string{net.JoinHostPort(service.Spec.ClusterIP, port)}, nil
+		return []string{net.JoinHostPort(host, string(secret.Data["port"]))}, err
 	}
+}
+
+// resolve stands in for the cluster's DNS, which only pods have.
+func (s *Scene) resolve(ctx context.Context, host string) (string, error) {
+	name, domain, _ := strings.Cut(host, ".")
+	if domain == s.Namespace+".svc" {
+		service := &corev1.Service{}
+		err := s.Client.Get(ctx, s.Key(name), service)
+		return service.Spec.ClusterIP, err
+	}
+	pod := &corev1.Pod{}
+	err := s.Client.Get(ctx, s.Key(name), pod)
+	if err == nil && (pod.Status.PodIP == "" || domain != pod.Spec.Subdomain+"."+s.Namespace+".svc") {
+		err = fmt.Errorf("%s has no address", host)
+	}
+	return pod.Status.PodIP, err
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/valkey-io/valkey-go"
+
+	"theseus.dev/theseus/internal/credentials"
 )
 
 // Seeds returns the current host:port of some members of a cluster.
@@ -26,17 +28,17 @@ const reseedAfter = time.Second
 
 // Redis is a [Store] for Redis and Valkey Cluster.
 type Redis struct {
-	seeds    Seeds
-	password string
+	seeds Seeds
 
 	mu           sync.Mutex
+	login        Login
 	client       valkey.Client
 	failingSince time.Time
 }
 
 // NewRedis returns a store that connects on first use, and asks seeds again whenever it is lost.
 func NewRedis(seeds Seeds, password string) *Redis {
-	return &Redis{seeds: seeds, password: password}
+	return &Redis{seeds: seeds, login: Login{Password: password}}
 }
 
 // Put sends the entries in one pipeline for each primary.
@@ -114,7 +116,9 @@ func (r *Redis) connect(ctx context.Context) (valkey.Client, error) {
 	}
 	client, err := valkey.NewClient(valkey.ClientOption{
 		InitAddress:      slices.Clone(addresses),
-		Password:         r.password,
+		Password:         r.login.Password,
+		DialCtxFn:        r.login.Dial,
+		TLSConfig:        credentials.ClientConfig(r.login.TrustedCAs, ""), // which tells the client to use the TLS ports
 		Dialer:           net.Dialer{Timeout: time.Second},
 		ConnWriteTimeout: attemptTimeout,
 		DisableCache:     true, // a cached read would prove nothing

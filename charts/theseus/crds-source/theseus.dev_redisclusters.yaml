@@ -70,6 +70,97 @@ spec:
           spec:
             description: RedisClusterSpec is the cluster that is wanted.
             properties:
+              auth:
+                default: {}
+                description: Auth holds passwords and users. Changes are applied with
+                  no restart.
+                properties:
+                  overlapSeconds:
+                    default: 3600
+                    description: |-
+                      OverlapSeconds is the time that clients have to take up a new password or CA.
+                      Until then the old one works too.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  passwordSecret:
+                    description: PasswordSecret holds the default user's password.
+                      Without it, one is generated.
+                    properties:
+                      key:
+                        default: password
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: SecretName is the name of a Secret in the cluster's
+                          own namespace.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be the bare name of a Secret in the cluster's
+                            own namespace
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - name
+                    type: object
+                  users:
+                    description: Users are logins with limited rights.
+                    items:
+                      description: User is a login with limited rights.
+                      properties:
+                        name:
+                          maxLength: 64
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be letters, digits and -_.@, starting with
+                              a letter or digit
+                            rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.@]*$')
+                          - message: 'default and the names that start with theseus
+                              are taken: choose another'
+                            rule: self != 'default' && !self.startsWith('theseus')
+                        passwordSecret:
+                          description: PasswordSecret holds the user's password.
+                          properties:
+                            key:
+                              default: password
+                              maxLength: 253
+                              pattern: ^[-._a-zA-Z0-9]+$
+                              type: string
+                            name:
+                              description: SecretName is the name of a Secret in the
+                                cluster's own namespace.
+                              maxLength: 253
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be the bare name of a Secret in the
+                                  cluster's own namespace
+                                rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                          required:
+                          - name
+                          type: object
+                        rules:
+                          description: |-
+                            Rules are ACL rules for commands, keys and channels, such as "~orders:* +@read".
+                            The commands of @admin are never granted.
+                          maxLength: 2048
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be ASCII rules for commands (+get, -@write),
+                              keys (~app:*, %R~app:*) and channels (&news): the password
+                              comes from passwordSecret, and selectors are not supported'
+                            rule: self.matches('^[[:space:]]*(([-+~%&][!-~]+|all(keys|channels|commands))([[:space:]]+|$))+$')
+                      required:
+                      - name
+                      - passwordSecret
+                      - rules
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
               config:
                 description: |-
                   Config holds settings of redis.conf. They are applied live where the server allows,
@@ -193,7 +284,25 @@ spec:
                   supervised:
                     description: 'Refused: Theseus manages this setting.'
                     x-kubernetes-preserve-unknown-fields: true
+                  tls-auth-clients:
+                    description: 'Refused: Theseus manages this setting.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls-ca-cert-file:
+                    description: 'Refused: Theseus manages this setting.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls-cert-file:
+                    description: 'Refused: Theseus manages this setting.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls-client-cert-file:
+                    description: 'Refused: Theseus manages this setting.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls-client-key-file:
+                    description: 'Refused: Theseus manages this setting.'
+                    x-kubernetes-preserve-unknown-fields: true
                   tls-cluster:
+                    description: 'Refused: Theseus manages this setting.'
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls-key-file:
                     description: 'Refused: Theseus manages this setting.'
                     x-kubernetes-preserve-unknown-fields: true
                   tls-port:
@@ -243,6 +352,30 @@ spec:
                   message: 'Theseus manages this setting: remove it'
                   reason: FieldValueForbidden
                   rule: '!has(dyn(self).tls__dash__replication)'
+                - fieldPath: .tls-auth-clients
+                  message: 'Theseus manages this setting: remove it'
+                  reason: FieldValueForbidden
+                  rule: '!has(dyn(self).tls__dash__auth__dash__clients)'
+                - fieldPath: .tls-cert-file
+                  message: 'Theseus manages this setting: remove it'
+                  reason: FieldValueForbidden
+                  rule: '!has(dyn(self).tls__dash__cert__dash__file)'
+                - fieldPath: .tls-key-file
+                  message: 'Theseus manages this setting: remove it'
+                  reason: FieldValueForbidden
+                  rule: '!has(dyn(self).tls__dash__key__dash__file)'
+                - fieldPath: .tls-client-cert-file
+                  message: 'Theseus manages this setting: remove it'
+                  reason: FieldValueForbidden
+                  rule: '!has(dyn(self).tls__dash__client__dash__cert__dash__file)'
+                - fieldPath: .tls-client-key-file
+                  message: 'Theseus manages this setting: remove it'
+                  reason: FieldValueForbidden
+                  rule: '!has(dyn(self).tls__dash__client__dash__key__dash__file)'
+                - fieldPath: .tls-ca-cert-file
+                  message: 'Theseus manages this setting: remove it'
+                  reason: FieldValueForbidden
+                  rule: '!has(dyn(self).tls__dash__ca__dash__cert__dash__file)'
                 - fieldPath: .cluster-enabled
                   message: 'Theseus manages this setting: remove it'
                   reason: FieldValueForbidden
@@ -3653,6 +3786,21 @@ spec:
                 required:
                 - size
                 type: object
+              tls:
+                description: TLS encrypts what clients and members send. With {},
+                  Theseus issues the certificate.
+                properties:
+                  secretName:
+                    description: |-
+                      SecretName names a Secret with tls.crt, tls.key and ca.crt, as cert-manager writes it.
+                      Without it, Theseus keeps a CA for this cluster.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the bare name of a Secret in the cluster's
+                        own namespace
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                type: object
               updates:
                 default: {}
                 description: Updates says how members are brought up to date.
@@ -3740,6 +3888,11 @@ spec:
               message: '0 would lose all data, since the members have no volumes:
                 first set spec.storage, or delete the cluster'
               rule: self.shards != 0 || has(self.storage)
+            - fieldPath: .tls
+              message: 'cannot be added or removed, since members with and without
+                TLS cannot talk: make a new cluster'
+              reason: FieldValueForbidden
+              rule: has(self.tls) == has(oldSelf.tls)
             - fieldPath: .storage
               message: 'cannot be removed, since the volumes hold the data: keep it,
                 or make a new cluster without it'

@@ -5,6 +5,7 @@ import (
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/agent"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/redis/driver"
 	"theseus.dev/theseus/internal/engine/redis/wire"
@@ -20,7 +21,7 @@ type connection struct {
 // Connect implements engine.Engine.
 func (Engine) Connect(_ v1alpha1.Cluster, access engine.Access) engine.Driver {
 	return connection{
-		Driver: driver.New(driver.Options{ControlPassword: access.ControlPassword, MemberAt: access.MemberAt}),
+		Driver: driver.New(driver.Options{ControlPassword: access.ControlPassword, TrustedCAs: access.TrustedCAs, MemberAt: access.MemberAt}),
 		access: access,
 	}
 }
@@ -30,11 +31,17 @@ func (n connection) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *pl
 	var targets []driver.Target
 	for _, m := range cluster.Members {
 		if m.In(plan.Starting, plan.Running, plan.Stuck) && m.Pod.IP != "" {
-			targets = append(targets, driver.Target{
-				Member: m.Name, Hostname: n.access.Hostname(m), IP: m.Pod.IP, Port: wire.Port, AgentPort: agent.Port,
-			})
+			targets = append(targets, n.target(m))
 		}
 	}
 	n.LimitSlotsPerSecond(int(redisOf(c).Spec.Resharding.MaxSlotsPerSecond))
 	return newModel(c, n.Driver.Observe(ctx, targets))
+}
+
+func (n connection) Receipt(ctx context.Context, m *plan.Member) (credentials.Receipt, error) {
+	return n.Driver.Receipt(ctx, n.target(m))
+}
+
+func (n connection) target(m *plan.Member) driver.Target {
+	return driver.Target{Member: m.Name, Hostname: n.access.Hostname(m), IP: m.Pod.IP, Port: wire.Port, AgentPort: agent.Port}
 }

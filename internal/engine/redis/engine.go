@@ -48,10 +48,16 @@ func (Engine) Container(site engine.Site) corev1.Container {
 	}}
 }
 
+// Security implements engine.Engine.
+func (Engine) Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec { return redisOf(c).Spec.SecuritySpec }
+
 // ClientSecret implements engine.Engine.
-func (Engine) ClientSecret(host, password string) map[string]string {
+func (Engine) ClientSecret(host, password string, tls bool) map[string]string {
 	port := strconv.Itoa(wire.Port)
 	uri := url.URL{Scheme: "redis", User: url.UserPassword(wire.ClientUser, password), Host: net.JoinHostPort(host, port)}
+	if tls {
+		uri.Scheme = "rediss"
+	}
 	return map[string]string{"host": host, "port": port, "username": wire.ClientUser, "password": password, "uri": uri.String()}
 }
 

@@ -3,8 +3,10 @@ package redismodel
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/internal/plan"
@@ -41,6 +43,11 @@ func (n connection) Observe(_ context.Context, c v1alpha1.Cluster, cluster *plan
 		panic(err)
 	}
 	return model
+}
+
+// Receipt is never needed, since the simulated user changes no credentials.
+func (connection) Receipt(context.Context, *plan.Member) (credentials.Receipt, error) {
+	return credentials.Receipt{}, errors.New("the model has no agents")
 }
 
 func (connection) Close() {}

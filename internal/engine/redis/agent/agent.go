@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 
 	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/redis/wire"
@@ -31,6 +32,9 @@ type Agent struct {
 	Bind            string
 	Port, AgentPort int
 	Log             io.Writer
+
+	// secure is true if the server was started with TLS.
+	secure bool
 }
 
 // New returns the agent of a pod, for the server of the image that it runs in.
@@ -68,21 +72,38 @@ func (a *Agent) Serve(ctx context.Context) error {
 		return err
 	}
 	catalog := &lazyCatalog{agent: a}
+	keeper := &agent.Keeper{Pod: a.Pod, Apply: (&applier{Agent: a}).apply, Log: a.Log}
 	stop, err := agent.API{
 		ControlPassword: a.ControlPassword,
-		Ready:           a.ready,
-		Reads:           map[string]http.Handler{wire.CatalogPath: agent.JSON(catalog.get)},
+		Ready: func(ctx context.Context) error {
+			_, err := keeper.Receipt(ctx)
+			return cmp.Or(a.ready(ctx), err)
+		},
+		Reads: map[string]http.Handler{wire.CatalogPath: agent.JSON(catalog.get), agent.ReceiptPath: agent.JSON(keeper.Receipt)},
 	}.Listen(net.JoinHostPort(a.Bind, strconv.Itoa(a.AgentPort)))
 	if err != nil {
 		return err
 	}
 	defer stop()
+	var keeping sync.WaitGroup
+	defer keeping.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	keeping.Go(func() { keeper.Run(ctx) })
 	return server.Run(ctx)
 }
 
 // prepare writes the configuration and returns the server that will read it.
 func (a *Agent) prepare() (agent.Server, error) {
-	config, err := a.config()
+	set, err := a.Credentials()
+	if a.secure = set.TLS != nil; a.secure && err == nil {
+		err = a.writeCertificate(set.TLS.Certificate)
+	}
+	if err != nil {
+		return agent.Server{}, err
+	}
+	clientPassword, _ := a.ClientPassword() // The server knows it only if a setting holds it.
+	config, err := a.config(set.Client)
 	if err != nil {
 		return agent.Server{}, err
 	}
@@ -92,7 +113,7 @@ func (a *Agent) prepare() (agent.Server, error) {
 		Dir:     a.DataDir,
 		Log:     a.Log,
 		// A server quotes the line of its configuration that it rejects.
-		Secrets: []string{a.ControlPassword, a.ClientPassword, escape(a.ControlPassword), escape(a.ClientPassword)},
+		Secrets: []string{a.ControlPassword, clientPassword, escape(a.ControlPassword), escape(clientPassword)},
 	}, os.WriteFile(path, []byte(config), 0o600)
 }
 
@@ -100,7 +121,11 @@ func (a *Agent) commandFor(configPath string) []string {
 	return append(append([]string(nil), a.Command...), configPath)
 }
 
+// login avoids TLS, or a certificate that had expired could not be replaced.
 func (a *Agent) login() wire.Login {
+	if a.secure {
+		return wire.Login{Network: "unix", Address: filepath.Join(a.RunDir, socketFile), User: wire.ControlUser, Password: a.ControlPassword}
+	}
 	address := net.JoinHostPort(cmp.Or(a.Bind, "127.0.0.1"), strconv.Itoa(a.Port))
 	return wire.Login{Address: address, User: wire.ControlUser, Password: a.ControlPassword}
 }

@@ -39,7 +39,7 @@ func (a *Agent) readCatalog(ctx context.Context) (*wire.Catalog, error) {
 	}
 	defer os.RemoveAll(dir)
 	path, socket := filepath.Join(dir, "redis.conf"), filepath.Join(dir, "socket")
-	config := render(baseline()) + render(map[string]string{"port": "0", "unixsocket": socket, "dir": dir})
+	config := render(a.baseline()) + render(map[string]string{"port": "0", "unixsocket": socket, "dir": dir})
 	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
 		return nil, err
 	}

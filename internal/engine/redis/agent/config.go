@@ -1,27 +1,39 @@
 package redisagent
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/redis/wire"
 )
 
-const nodesFile = "nodes.conf"
+const (
+	nodesFile = "nodes.conf"
+
+	// These lie in the run folder, if the server has TLS.
+	chainFile, keyFile, caFile = "tls.crt", "tls.key", "ca.crt"
+	socketFile                 = "socket"
+)
 
 // baseline holds our defaults, which a user's settings override.
-func baseline() map[string]string {
-	return map[string]string{
+func (a *Agent) baseline() map[string]string {
+	baseline := map[string]string{
 		// By default every full sync first waits five seconds for more replicas.
 		"repl-diskless-sync-delay": "0",
 		"cluster-node-timeout":     "5000",
 		"save":                     "",
 	}
+	if a.secure {
+		// Clients are sent to names, since the certificate covers no addresses.
+		baseline["cluster-preferred-endpoint-type"] = "hostname"
+	}
+	return baseline
 }
 
 // owned holds the settings that a user cannot override.
@@ -44,7 +56,25 @@ func (a *Agent) owned() map[string]string {
 	if a.Bind != "" {
 		owned["bind"], owned["bind-source-addr"] = a.Bind, a.Bind
 	}
+	if a.secure {
+		maps.Copy(owned, a.tlsSettings())
+	}
 	return owned
+}
+
+// tlsSettings leave no port without TLS. Clients need no certificate, but the bus always asks for one.
+func (a *Agent) tlsSettings() map[string]string {
+	return map[string]string{
+		"port":             "0",
+		"tls-port":         strconv.Itoa(a.Port),
+		"tls-cluster":      "yes",
+		"tls-replication":  "yes",
+		"tls-auth-clients": "no",
+		"tls-cert-file":    filepath.Join(a.RunDir, chainFile),
+		"tls-key-file":     filepath.Join(a.RunDir, keyFile),
+		"tls-ca-cert-file": filepath.Join(a.RunDir, caFile),
+		"unixsocket":       filepath.Join(a.RunDir, socketFile),
+	}
 }
 
 // shardUser keeps a replica from copying a stranger that has got the address of its primary.
@@ -53,8 +83,8 @@ func (a *Agent) owned() map[string]string {
 func (a *Agent) shardUser() string { return wire.ControlUser + "-shard-" + a.Shard }
 
 // config puts what is owned last, where it also wins over another name for the same setting.
-func (a *Agent) config() (string, error) {
-	settings, owned := baseline(), a.owned()
+func (a *Agent) config(clients credentials.Passwords) (string, error) {
+	settings, owned := a.baseline(), a.owned()
 	for key, value := range a.Settings {
 		key = strings.ToLower(key)
 		if err := checkKey(key, owned); err != nil {
@@ -62,8 +92,9 @@ func (a *Agent) config() (string, error) {
 		}
 		settings[key] = value
 	}
-	users := userLine(wire.ClientUser, a.ClientPassword, true) + userLine(wire.ControlUser, a.ControlPassword, true) +
-		userLine(a.shardUser(), a.ControlPassword, a.hasRunBefore())
+	control := credentials.Passwords{credentials.NewPassword(a.ControlPassword)}
+	users := userLine(wire.ClientUser, clients, true) + userLine(wire.ControlUser, control, true) +
+		userLine(a.shardUser(), control, a.hasRunBefore())
 	return render(settings) + render(owned) + users, nil
 }
 
@@ -82,12 +113,12 @@ func checkKey(key string, owned map[string]string) error {
 	return nil
 }
 
-func userLine(name, password string, enabled bool) string {
+func userLine(name string, passwords credentials.Passwords, enabled bool) string {
 	state := "off"
 	if enabled {
 		state = "on"
 	}
-	return fmt.Sprintf("user %s %s #%x ~* &* +@all\n", name, state, sha256.Sum256([]byte(password)))
+	return fmt.Sprintf("user %s %s %s ~* &* +@all\n", name, state, strings.Join(hashRules(passwords), " "))
 }
 
 // render writes each value as one argument. The server splits it for a setting that takes

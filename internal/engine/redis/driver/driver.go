@@ -11,6 +11,8 @@ import (
 	"net"
 	"strconv"
 
+	"theseus.dev/theseus/internal/agent"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/redis/planner"
 	"theseus.dev/theseus/internal/engine/redis/wire"
 	"theseus.dev/theseus/internal/plan"
@@ -28,7 +30,17 @@ func (t Target) agentAddress() string { return net.JoinHostPort(t.IP, strconv.It
 // Options says how to log in to the servers and how to tell members from strangers.
 type Options struct {
 	ControlPassword string
-	MemberAt        func(hostname string) (member string, ours bool)
+	// TrustedCAs is in PEM, and empty without TLS.
+	TrustedCAs string
+	MemberAt   func(hostname string) (member string, ours bool)
+}
+
+// bearer is what agents are shown. Those that are too old to know the token have no TLS either.
+func (o Options) bearer() string {
+	if o.TrustedCAs == "" {
+		return o.ControlPassword
+	}
+	return agent.Token(o.ControlPassword)
 }
 
 // Driver talks to the servers of one cluster. It is for one goroutine at a time.
@@ -50,7 +62,7 @@ func New(options Options) *Driver {
 		options:  options,
 		sessions: map[Target]*session{},
 		seen:     newView(nil),
-		catalogs: newCatalogs(options.ControlPassword),
+		catalogs: newCatalogs(options.bearer()),
 		meetings: meetings{},
 	}
 }
@@ -118,5 +130,15 @@ func failed(step plan.Step, err error) error {
 }
 
 func (d *Driver) login(target Target) wire.Login {
-	return wire.Login{Address: target.address(), User: wire.ControlUser, Password: d.options.ControlPassword}
+	return wire.Login{
+		Address: target.address(), User: wire.ControlUser, Password: d.options.ControlPassword,
+		TLS: credentials.ClientConfig(d.options.TrustedCAs, target.Hostname),
+	}
+}
+
+// Receipt asks an agent which credentials its server has. It is safe for concurrent use.
+func (d *Driver) Receipt(ctx context.Context, target Target) (credentials.Receipt, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	defer cancel()
+	return agent.GetReceipt(ctx, target.agentAddress(), d.options.bearer())
 }

@@ -23,6 +23,7 @@ type Command []string
 type Login struct {
 	Network, Address string
 	User, Password   string
+	TLS              *tls.Config
 }
 
 // Conn is one connection. It never dials again, so all its replies come from one process, and
@@ -47,6 +48,9 @@ func Dial(ctx context.Context, login Login) (*Conn, error) {
 	}
 	c := &Conn{socket: socket, password: login.Password}
 	defer context.AfterFunc(ctx, c.hangUp)()
+	if login.TLS != nil {
+		socket = tls.Client(socket, login.TLS) // The login brings the handshake about.
+	}
 	if c.client, err = valkey.NewClient(clientOptions(login, socket)); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("logging in: %w", c.explain(ctx, err))

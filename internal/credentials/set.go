@@ -1,0 +1,97 @@
+// Package credentials holds what servers accept and present, and changes it in steps between which
+// no client is turned away. It does no I/O, and imports nothing of Kubernetes, for the agent's sake.
+package credentials
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+// Set is the credentials of one cluster. Its JSON is stored in a Secret, from which agents read it.
+// Old agents live long, so no field may change its meaning.
+type Set struct {
+	// Edition changes whenever the servers must do something. Delivered is true once all have.
+	Edition   string `json:"edition"`
+	Delivered bool   `json:"delivered,omitempty"`
+
+	// Client holds the passwords of the default user.
+	Client Passwords `json:"client"`
+	Users  []User    `json:"users,omitempty"`
+	TLS    *TLS      `json:"tls,omitempty"`
+}
+
+// User is a login beside the default one.
+type User struct {
+	Name      string    `json:"name"`
+	Passwords Passwords `json:"passwords"`
+	Rules     string    `json:"rules"`
+	// ProvenRules were the last that all servers took. One that refuses Rules falls back on them.
+	ProvenRules string `json:"provenRules,omitempty"`
+}
+
+// Passwords are all those with which one user may log in.
+type Passwords []Password
+
+// Password is known to the servers only by its hash.
+type Password struct {
+	SHA256 string `json:"sha256"`
+	// Until is set once its successor works everywhere.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// NewPassword hashes a password.
+func NewPassword(plain string) Password {
+	sum := sha256.Sum256([]byte(plain))
+	return Password{SHA256: hex.EncodeToString(sum[:])}
+}
+
+// Accept tells whether the password is among them.
+func (ps Passwords) Accept(plain string) bool {
+	return slices.Contains(ps.Hashes(), NewPassword(plain).SHA256)
+}
+
+// Hashes returns the hashes in hex.
+func (ps Passwords) Hashes() []string {
+	hashes := make([]string, len(ps))
+	for i, p := range ps {
+		hashes[i] = p.SHA256
+	}
+	return hashes
+}
+
+// TLS is the certificate that all members present, and whom they trust.
+type TLS struct {
+	Certificate
+	// SwitchAt is when the certificate gives way to one from another CA.
+	SwitchAt time.Time `json:"switchAt,omitzero"`
+}
+
+// Trusted returns the CAs in PEM, or nothing without TLS.
+func (s Set) Trusted() string {
+	if s.TLS == nil {
+		return ""
+	}
+	return s.TLS.CA
+}
+
+// JSON is the form in which the set is stored.
+func (s Set) JSON() []byte {
+	encoded, _ := json.Marshal(s) // plain data always encodes
+	return encoded
+}
+
+// Parse is the inverse of JSON.
+func Parse(stored []byte) (s Set, err error) {
+	err = json.Unmarshal(stored, &s)
+	return s, err
+}
+
+// Receipt says what an agent has made of its server.
+type Receipt struct {
+	Edition string `json:"edition"`
+	// Refused says which part of that edition the server would not take.
+	Refused string `json:"refused,omitempty"`
+}
