@@ -27,6 +27,9 @@ func PreviewOffline(e Engine, old, wanted v1alpha1.Cluster) (plan.Forecast, erro
 		if err := settle(e, old, &from); err != nil {
 			return plan.Forecast{}, fmt.Errorf("the old manifest: %w", err)
 		}
+		if !from.Cluster.Formed {
+			assumptions = append(assumptions, "the old manifest is scaled to zero and does not say which volumes are kept: this plan assumes none")
+		}
 	}
 	forecast, err := Preview(e, wanted, from)
 	forecast.Notes = append(append(assumptions, "assumes enough room and disk in every zone"), forecast.Notes...)
@@ -54,7 +57,7 @@ func settle(e Engine, c v1alpha1.Cluster, snapshot *Snapshot) error {
 		return err
 	}
 	plan.Preview(snapshot.Cluster, model)
-	snapshot.Cluster.Formed = true
+	snapshot.Cluster.Formed = len(snapshot.Cluster.Members) > 0
 	snapshot.Servers, err = model.Servers()
 	return err
 }
