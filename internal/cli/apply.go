@@ -9,8 +9,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/manifest"
+	"theseus.dev/theseus/internal/plan"
 )
 
 type applyOptions struct {
@@ -84,16 +87,40 @@ func confirm(cmd *cobra.Command) error {
 }
 
 // carryOut stores every change before it follows any, so that they all go on together.
-func (o applyOptions) carryOut(cmd *cobra.Command, c *connection, changes []change) (err error) {
-	targets := make([]target, len(changes))
-	for i, ch := range changes {
-		if targets[i], err = c.store(cmd.Context(), ch); err != nil {
+func (o applyOptions) carryOut(cmd *cobra.Command, c *connection, changes []change) error {
+	// An Operation comes after the cluster that it names.
+	slices.SortStableFunc(changes, func(a, b change) int { return plan.TrueFirst(!a.resource.IsOperation(), !b.resource.IsOperation()) })
+	var work applied
+	for _, ch := range changes {
+		stored, err := c.store(cmd.Context(), ch)
+		if err != nil {
 			return err
 		}
-		show(cmd.OutOrStdout(), targets[i].String()+" applied.")
+		if err := work.add(ch.resource, stored); err != nil {
+			return err
+		}
+		show(cmd.OutOrStdout(), stored.GetKind()+" "+stored.GetName()+" applied.")
 	}
 	if o.noWait {
 		return nil
 	}
-	return follower{connection: c, out: cmd.ErrOrStderr(), timeout: o.timeout, endOnHold: true}.followAll(cmd.Context(), targets)
+	f := follower{connection: c, out: cmd.ErrOrStderr(), timeout: o.timeout, endOnHold: true}
+	return f.followAll(cmd.Context(), work.targets, work.operations...)
+}
+
+// applied is what there is to follow.
+type applied struct {
+	targets    []target
+	operations []*v1alpha1.Operation
+}
+
+func (a *applied) add(r *manifest.Resource, stored *unstructured.Unstructured) error {
+	if r.IsOperation() {
+		operation, err := r.TypedOperation(stored)
+		a.operations = append(a.operations, operation)
+		return err
+	}
+	cluster, err := r.Typed(stored)
+	a.targets = append(a.targets, target{r.Engine, cluster})
+	return err
 }

@@ -75,7 +75,8 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	for _, cmd := range []*cobra.Command{
 		a.planCommand(), a.applyCommand(), a.statusCommand(), a.waitCommand(),
-		a.pauseCommand(), a.resumeCommand(), a.shellCommand(), a.retireCommand(),
+		a.pauseCommand(), a.resumeCommand(), a.restartCommand(), a.replaceCommand(),
+		a.retireCommand(), a.shellCommand(), a.reportCommand(),
 	} {
 		// Not on the root, where the extra commands would accept these flags and ignore them.
 		a.addConnectionFlags(cmd)

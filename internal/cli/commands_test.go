@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"archive/zip"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"strconv"
@@ -40,4 +42,18 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 		time.Sleep(50 * time.Millisecond)
 	}
 	ts.Fatalf("%s never had %q:\n%s", args[0], args[1], ts.ReadFile(args[0]))
+}
+
+// unzip ARCHIVE FILE writes all of an archive's files into one, each under a line "== PATH".
+func unzip(ts *testscript.TestScript, _ bool, args []string) {
+	archive, err := zip.OpenReader(ts.MkAbs(args[0]))
+	ts.Check(err)
+	defer archive.Close()
+	var all strings.Builder
+	for _, file := range archive.File {
+		text, err := fs.ReadFile(archive, file.Name)
+		ts.Check(err)
+		all.WriteString("== " + file.Name + "\n" + string(text))
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(all.String()), 0o644))
 }

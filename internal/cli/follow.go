@@ -31,14 +31,22 @@ type follower struct {
 	endOnHold bool
 }
 
-func (f follower) followAll(ctx context.Context, targets []target) error {
+// followAll takes the Operations first, since one may be what ends a cluster's stall.
+func (f follower) followAll(ctx context.Context, targets []target, operations ...*v1alpha1.Operation) error {
 	if f.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, f.timeout)
 		defer cancel()
 	}
 	var failures []error
+	for _, o := range operations {
+		failures = append(failures, f.explain(f.followOperation(ctx, o)))
+	}
 	for _, t := range targets {
+		// It may have moved on while the others were followed.
+		if now, err := f.reread(ctx, t); err == nil {
+			t = now
+		}
 		err := f.follow(ctx, t)
 		failures = append(failures, f.explain(err))
 		if err != nil && ctx.Err() != nil {

@@ -32,18 +32,30 @@ const kubeconfig = `{"current-context": "test",
 "clusters": [{"name": "test", "cluster": {"server": %q}}],
 "contexts": [{"name": "test", "context": {"cluster": "test", "namespace": %q}}]}`
 
+// indiscreetLog has the secrets of report.txtar, in the forms in which programs print them.
+const indiscreetLog = `ready on port 6379 as default
+AUTH hush-"client"/+ hush-control hush-line-two hush-mounted hush-from-secret
+{"password": "hush-\"client\"/+"} ?p=hush-%22client%22%2F%2B aHVzaC1jb250cm9s redis://u:hush-unknown@host
+hush-config hush-setting hush-old hush-flag hush-next hush-token hush-annotation
+`
+
 // TestLive gives each script a namespace of a real API server. The scripts play the operator, by
 // writing status.
-func TestLive(t *testing.T) {
+func TestLive(t *testing.T) { runLive(t, "live", front(t, apiserver.StartWith(t).Config)) }
+
+// TestNodes has a server to itself, since its script looks at every namespace.
+func TestNodes(t *testing.T) { runLive(t, "nodes", "") }
+
+func runLive(t *testing.T, dir, bare string) {
 	config := apiserver.Start(t)
 	admin := kubernetes.NewForConfigOrDie(config).CoreV1()
 	for _, zone := range []string{"a", "b", "c"} {
 		_, err := admin.Nodes().Create(t.Context(), nodeIn(zone), metav1.CreateOptions{})
 		must(t, err)
 	}
-	server, bare := front(t, config), front(t, apiserver.StartWith(t).Config)
+	server := front(t, config)
 	kubectl := filepath.Dir(tools.Path(t, "kubectl"))
-	runScripts(t, "live", func(env *testscript.Env) error {
+	runScripts(t, dir, func(env *testscript.Env) error {
 		name, file := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-"), filepath.Join(env.WorkDir, "kubeconfig")
 		env.Setenv("KUBECONFIG", file)
 		env.Setenv("NO_CRDS", bare)
@@ -63,7 +75,7 @@ func nodeIn(zone string) *corev1.Node {
 	}
 }
 
-// front passes requests on to the API server, but answers itself for the operator's Service, since there are no pods.
+// front passes requests on to the API server, but answers itself for the operator's Service and for logs, since there are no pods.
 func front(t *testing.T, config *rest.Config) (address string) {
 	backend, err := url.Parse(config.Host)
 	must(t, err)
@@ -79,6 +91,13 @@ func front(t *testing.T, config *rest.Config) (address string) {
 	}
 	mux.HandleFunc("GET /api/v1/namespaces/theseus/services/failing:80/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "a Secret is missing", http.StatusServiceUnavailable)
+	})
+	mux.HandleFunc("GET /api/v1/namespaces/report/pods/{pod}/log", func(w http.ResponseWriter, req *http.Request) {
+		if req.FormValue("container") != "redis" {
+			http.Error(w, "the node does not answer", http.StatusBadGateway)
+			return
+		}
+		_, _ = io.WriteString(w, indiscreetLog)
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)

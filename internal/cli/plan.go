@@ -27,16 +27,22 @@ type clusterPlan struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace,omitempty"`
 	plan.Forecast
+	// Operation is set for that kind, whose plan has no waves.
+	Operation *operationPlan `json:"operation,omitempty"`
 }
 
 func newPlan(r *manifest.Resource, forecast plan.Forecast) clusterPlan {
 	if forecast.Waves == nil {
 		forecast.Waves = []plan.Wave{}
 	}
-	return clusterPlan{r.Engine.Kind(), r.Object.GetName(), r.Object.GetNamespace(), forecast}
+	return clusterPlan{Kind: r.Object.GetKind(), Name: r.Object.GetName(), Namespace: r.Object.GetNamespace(), Forecast: forecast}
 }
 
 func (p clusterPlan) hasSteps() bool { return len(p.Waves) > 0 }
+
+func (p clusterPlan) hasWork() bool {
+	return p.hasSteps() || p.Operation != nil && p.Operation.Change != changeNone
+}
 
 type planOptions struct {
 	files, from []string
@@ -90,7 +96,7 @@ func (a *app) runPlan(cmd *cobra.Command, o planOptions) error {
 	if err := blockage(plans); err != nil {
 		return err
 	}
-	if o.detailed && slices.ContainsFunc(plans, clusterPlan.hasSteps) {
+	if o.detailed && slices.ContainsFunc(plans, clusterPlan.hasWork) {
 		return errChanges
 	}
 	return nil

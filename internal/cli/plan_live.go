@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/kube"
 	"theseus.dev/theseus/internal/manifest"
@@ -52,8 +53,15 @@ func (c *connection) planChange(ctx context.Context, r *manifest.Resource) (chan
 	if err != nil {
 		return change{}, err
 	}
-	t, err := c.dryRun(ctx, r, live)
+	wanted, err := c.dryRun(ctx, r, live)
 	if err != nil {
+		return change{}, err
+	}
+	if r.IsOperation() {
+		return operationChange(r, live, wanted)
+	}
+	t := target{engine: r.Engine}
+	if t.cluster, err = r.Typed(wanted); err != nil {
 		return change{}, err
 	}
 	from, notes, err := c.startingPoint(ctx, t, live != nil)
@@ -66,6 +74,20 @@ func (c *connection) planChange(ctx context.Context, r *manifest.Resource) (chan
 	}
 	forecast.Notes = append(notes, forecast.Notes...)
 	return change{r, live, newPlan(r, forecast)}, nil
+}
+
+func operationChange(r *manifest.Resource, live, wanted *unstructured.Unstructured) (ch change, err error) {
+	var old *v1alpha1.Operation
+	if live != nil {
+		if old, err = r.TypedOperation(live); err != nil {
+			return ch, err
+		}
+	}
+	operation, err := r.TypedOperation(wanted)
+	if err != nil {
+		return ch, err
+	}
+	return change{r, live, planOperation(r, old, operation)}, nil
 }
 
 // startingPoint returns the snapshot to plan from, and notes on what had to be assumed.

@@ -63,6 +63,9 @@ func place(resources []*manifest.Resource, namespace string, binding bool) error
 
 // planFrom plans a first creation if before is nil.
 func planFrom(before, r *manifest.Resource) (p clusterPlan, err error) {
+	if r.IsOperation() {
+		return planOperationFrom(before, r)
+	}
 	var old v1alpha1.Cluster
 	if before != nil {
 		if old, err = before.Admit(nil); err != nil {

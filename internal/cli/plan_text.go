@@ -117,6 +117,9 @@ func withSlots(text string, slots int) string {
 }
 
 func (p clusterPlan) tally() string {
+	if p.Operation != nil {
+		return p.Operation.tally()
+	}
 	if !p.hasSteps() && cmp.Or(p.Blocked, p.Held, p.Waiting) != "" {
 		return "Plan: no step can start now."
 	} else if !p.hasSteps() {

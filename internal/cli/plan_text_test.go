@@ -20,7 +20,7 @@ func TestPlanTextGroupsByZoneAndCompacts(t *testing.T) {
 	for i := range 300 {
 		second.Steps = append(second.Steps, plan.Summary{Action: "restart", Member: fmt.Sprint("c-", i), Zone: "a", Reason: "new image"})
 	}
-	p := clusterPlan{"Kind", "c", "prod", plan.Forecast{Waves: []plan.Wave{first, second}, Notes: []string{"a note"}, Held: "a canary"}}
+	p := clusterPlan{Kind: "Kind", Name: "c", Namespace: "prod", Forecast: plan.Forecast{Waves: []plan.Wave{first, second}, Notes: []string{"a note"}, Held: "a canary"}}
 	const want = `Kind prod/c
 
 WAVE  ZONE  ACTION        MEMBER            WHY

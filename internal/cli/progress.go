@@ -23,14 +23,15 @@ func newProgress(out io.Writer) *progress {
 	return &progress{screen: screen{out: out}, started: time.Now()}
 }
 
-func (p *progress) update(t target) {
-	steps := t.cluster.CommonStatus().Steps
+func (p *progress) update(t target) { p.show(t.headline(), t.cluster.CommonStatus().Steps) }
+
+func (p *progress) show(headline string, steps []v1alpha1.StepStatus) {
 	if p.redraws() {
 		elapsed := faint.Render(fmt.Sprintf(" (%s)", time.Since(p.started).Truncate(time.Second)))
-		p.draw(append([]string{t.headline() + elapsed}, drawSteps(steps)...))
+		p.draw(append([]string{headline + elapsed}, drawSteps(steps)...))
 		return
 	}
-	lines := []string{t.headline()}
+	lines := []string{headline}
 	for _, step := range steps {
 		lines = append(lines, stepLine(step))
 	}

@@ -25,6 +25,7 @@ const retirePoll = time.Second
 
 type retireOptions struct {
 	dryRun, cancel bool
+	checkHere      bool
 	output         format
 	timeout        time.Duration
 }
@@ -43,6 +44,7 @@ func (a *app) retireCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show the plan of each cluster that has a member there, and change nothing")
 	cmd.Flags().BoolVar(&o.cancel, "cancel", false, "stop the retirement and uncordon the node; members that have moved stay moved")
+	cmd.Flags().BoolVar(&o.checkHere, "check-here", false, "do not wait for the operator's word, which one that is limited to namespaces never gives")
 	o.output.addFlag(cmd)
 	addTimeoutFlag(cmd, &o.timeout)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "cancel")
@@ -73,11 +75,13 @@ func (o *retireOptions) run(cmd *cobra.Command, c *connection, name string) erro
 	if err := c.markRetiring(ctx, node, `"true"`, true); err != nil {
 		return err
 	}
-	return c.awaitFree(ctx, cmd.ErrOrStderr(), node, o.timeout)
+	return o.awaitFree(ctx, cmd.ErrOrStderr(), c, node)
 }
 
+// markRetiring also drops an earlier answer, which an operator that is down or limited would leave standing.
 func (c *connection) markRetiring(ctx context.Context, node *corev1.Node, valueJSON string, cordoned bool) error {
-	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: %s}}, "spec": {"unschedulable": %t}}`, kube.AnnotationRetire, valueJSON, cordoned)
+	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: %s, %q: null}}, "spec": {"unschedulable": %t}}`,
+		kube.AnnotationRetire, valueJSON, kube.AnnotationFree, cordoned)
 	return c.client.Patch(ctx, node, client.RawPatch(types.MergePatchType, patch))
 }
 
@@ -105,32 +109,29 @@ func (c *connection) planRetirement(ctx context.Context, node string) ([]cluster
 			return nil, fmt.Errorf("%s: %w", t, err)
 		}
 		forecast.Notes = append(forecast.Notes, "assumes room on another node of the same zone")
-		plans = append(plans, clusterPlan{t.engine.Kind(), t.cluster.GetName(), t.cluster.GetNamespace(), forecast})
+		plans = append(plans, clusterPlan{Kind: t.engine.Kind(), Name: t.cluster.GetName(), Namespace: t.cluster.GetNamespace(), Forecast: forecast})
 	}
 	return plans, nil
 }
 
-// awaitFree trusts only the operator's word for this very node, and says what is still on it.
-func (c *connection) awaitFree(ctx context.Context, out io.Writer, node *corev1.Node, timeout time.Duration) error {
-	if timeout > 0 {
+// awaitFree says what is still on the node until nothing is.
+func (o *retireOptions) awaitFree(ctx context.Context, out io.Writer, c *connection, node *corev1.Node) error {
+	if o.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
+		ctx, cancel = context.WithTimeout(ctx, o.timeout)
 		defer cancel()
 	}
 	var shown []string
 	err := wait.PollUntilContextCancel(ctx, retirePoll, true, func(ctx context.Context) (bool, error) {
-		if err := c.client.Get(ctx, client.ObjectKeyFromObject(node), node); err != nil || node.Annotations[kube.AnnotationFree] == string(node.UID) {
-			return true, err
-		}
-		lines, err := c.describeOccupants(ctx, node.Name)
-		if err == nil && !slices.Equal(lines, shown) {
+		lines, err := o.obstacles(ctx, c, client.ObjectKeyFromObject(node))
+		if err == nil && len(lines) > 0 && !slices.Equal(lines, shown) {
 			shown = lines
 			show(out, lines...)
 		}
-		return false, err
+		return len(lines) == 0, err
 	})
 	if ctx.Err() != nil {
-		return fmt.Errorf("node %s is not free after %s; it goes on retiring", node.Name, timeout)
+		return fmt.Errorf("node %s is not free after %s; it goes on retiring", node.Name, o.timeout)
 	}
 	if err == nil {
 		show(out, "Node "+node.Name+" is free: drain it, and it may go with its disks.")
@@ -138,11 +139,30 @@ func (c *connection) awaitFree(ctx context.Context, out io.Writer, node *corev1.
 	return err
 }
 
-func (c *connection) describeOccupants(ctx context.Context, node string) ([]string, error) {
-	occupants, err := kube.Occupants(ctx, c.client, node)
-	if err != nil || len(occupants) == 0 {
-		return []string{"Waiting for the operator to find node " + node + " free."}, err
+// obstacles returns none only if no namespace has anything on the node, and nothing new can come:
+// by the operator's word for this very node, or by its cordon.
+func (o *retireOptions) obstacles(ctx context.Context, c *connection, key client.ObjectKey) ([]string, error) {
+	var node corev1.Node
+	if err := c.client.Get(ctx, key, &node); err != nil {
+		return nil, err
 	}
+	occupants, err := kube.Occupants(ctx, c.client, node.Name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !kube.IsRetiring(&node):
+		return nil, fmt.Errorf("the retirement of node %s was called off", node.Name)
+	case len(occupants) > 0:
+		return c.describeOccupants(ctx, node.Name, occupants)
+	case node.Annotations[kube.AnnotationFree] == string(node.UID), o.checkHere && node.Spec.Unschedulable:
+		return nil, nil
+	case o.checkHere:
+		return nil, fmt.Errorf("node %s was uncordoned meanwhile", node.Name)
+	}
+	return []string{"Waiting for the operator to find node " + node.Name + " free. If it is limited to namespaces, use --check-here."}, nil
+}
+
+func (c *connection) describeOccupants(ctx context.Context, node string, occupants []string) ([]string, error) {
 	targets, err := c.list(ctx, "")
 	lines := []string{"Still on node " + node + ": " + strings.Join(occupants, ", ")}
 	for _, t := range targets {

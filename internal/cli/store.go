@@ -38,10 +38,10 @@ func (c *connection) stored(ctx context.Context, r *manifest.Resource) (*unstruc
 }
 
 // dryRun returns the resource as store would leave it.
-func (c *connection) dryRun(ctx context.Context, r *manifest.Resource, live *unstructured.Unstructured) (target, error) {
+func (c *connection) dryRun(ctx context.Context, r *manifest.Resource, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	heir, err := inherit(live)
 	if err != nil {
-		return target{}, err
+		return nil, err
 	}
 	if heir == nil {
 		object := r.Object.DeepCopy()
@@ -50,17 +50,17 @@ func (c *connection) dryRun(ctx context.Context, r *manifest.Resource, live *uns
 	// Inheriting is a write of its own, and a dry run cannot follow another. So the merge is made here.
 	merged, err := r.AppliedTo(heir, fieldManager)
 	if err != nil {
-		return target{}, err
+		return nil, err
 	}
 	return outcome(r, merged, c.client.Patch(ctx, merged, client.MergeFrom(live), client.DryRunAll))
 }
 
 // store applies a change, unless the spec that it was planned from is gone.
-func (c *connection) store(ctx context.Context, ch change) (target, error) {
+func (c *connection) store(ctx context.Context, ch change) (*unstructured.Unstructured, error) {
 	r := ch.resource
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error { return c.takeOver(ctx, ch) })
 	if err != nil {
-		return target{}, err
+		return nil, err
 	}
 	object := r.Object.DeepCopy()
 	return outcome(r, object, c.apply(ctx, object, fieldManager))
@@ -115,12 +115,9 @@ func (c *connection) apply(ctx context.Context, object *unstructured.Unstructure
 }
 
 // outcome reads the server's answer to a write, naming the file if the fault lies there.
-func outcome(r *manifest.Resource, answer *unstructured.Unstructured, err error) (target, error) {
+func outcome(r *manifest.Resource, answer *unstructured.Unstructured, err error) (*unstructured.Unstructured, error) {
 	if apierrors.IsInvalid(err) || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) {
-		return target{}, r.Refuse(fieldProblems(err))
-	} else if err != nil {
-		return target{}, err
+		return nil, r.Refuse(fieldProblems(err))
 	}
-	cluster, err := r.Typed(answer)
-	return target{r.Engine, cluster}, err
+	return answer, err
 }

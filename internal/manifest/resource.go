@@ -16,6 +16,7 @@ import (
 
 // Resource is one Theseus resource from a file.
 type Resource struct {
+	// Engine is nil for an Operation.
 	Engine engine.Engine
 	// Source names the file.
 	Source string
@@ -38,13 +39,20 @@ func newResource(engines []engine.Engine, source string, object *unstructured.Un
 	if err := r.schema.prune(object); err != nil {
 		return nil, r.Refuse(err)
 	}
-	_, err = r.Admit(nil)
+	if r.IsOperation() {
+		_, err = r.AdmitOperation(nil)
+	} else {
+		_, err = r.Admit(nil)
+	}
 	return r, err
 }
 
 func engineOf(engines []engine.Engine, object *unstructured.Unstructured) (engine.Engine, error) {
 	if got, want := object.GetAPIVersion(), v1alpha1.GroupVersion.String(); got != want {
 		return nil, fmt.Errorf("apiVersion: %q is unknown: write %s", got, want)
+	}
+	if object.GetKind() == kindOperation {
+		return nil, nil
 	}
 	var kinds []string
 	for _, e := range engines {
@@ -53,7 +61,7 @@ func engineOf(engines []engine.Engine, object *unstructured.Unstructured) (engin
 		}
 		kinds = append(kinds, e.Kind())
 	}
-	return nil, fmt.Errorf("kind: %q is unknown: write %s", object.GetKind(), strings.Join(kinds, " or "))
+	return nil, fmt.Errorf("kind: %q is unknown: write %s", object.GetKind(), strings.Join(append(kinds, kindOperation), " or "))
 }
 
 // dropServerFields makes the output of `kubectl get` the same as the file that it came from.
@@ -68,8 +76,16 @@ func dropServerFields(object *unstructured.Unstructured) {
 	}
 }
 
-// Admit returns the resource as the API server would store it in place of old, which may be nil.
+// Admit returns the cluster as the API server would store it in place of old, which may be nil.
 func (r *Resource) Admit(old *Resource) (v1alpha1.Cluster, error) {
+	stored, err := r.admitted(old)
+	if err != nil {
+		return nil, err
+	}
+	return r.Typed(stored)
+}
+
+func (r *Resource) admitted(old *Resource) (*unstructured.Unstructured, error) {
 	stored := r.schema.defaulted(r.Object)
 	var before *unstructured.Unstructured
 	if old != nil {
@@ -78,7 +94,7 @@ func (r *Resource) Admit(old *Resource) (v1alpha1.Cluster, error) {
 	if err := r.schema.validate(stored, before); err != nil {
 		return nil, r.Refuse(err)
 	}
-	return r.Typed(stored)
+	return stored, nil
 }
 
 // Typed decodes a stored form of the resource, and has the engine check what the schema cannot.

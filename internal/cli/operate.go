@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/api/v1alpha1"
+)
+
+type operateOptions struct {
+	spec                   v1alpha1.OperationSpec
+	noWait, acceptDataLoss bool
+	timeout                time.Duration
+}
+
+func (a *app) restartCommand() *cobra.Command {
+	o := &operateOptions{spec: v1alpha1.OperationSpec{Action: v1alpha1.ActionRestart}}
+	return a.operateCommand(o, "restart", "Give members new pods, one safe batch at a time",
+		"restart cache", "every member",
+		"restart cache --zone b", "those of one zone",
+		"restart cache --schedule '0 3 * * 0'", "every Sunday at 03:00 UTC")
+}
+
+func (a *app) replaceCommand() *cobra.Command {
+	o := &operateOptions{spec: v1alpha1.OperationSpec{Action: v1alpha1.ActionReplace}}
+	cmd := a.operateCommand(o, "replace", "Add new members, move the data to them, and remove the old ones",
+		"replace cache --member cache-3", "one member, with its volume",
+		"replace cache --zone b", "those of one zone",
+		"replace cache --accept-data-loss", "give up members that cannot come back")
+	cmd.Flags().BoolVar(&o.acceptDataLoss, "accept-data-loss", false,
+		"give up the members on lost nodes, or a --member that cannot start, and delete their volumes; data with no other copy is lost")
+	cmd.MarkFlagsMutuallyExclusive("accept-data-loss", "schedule")
+	return cmd
+}
+
+func (a *app) operateCommand(o *operateOptions, verb, short string, examples ...string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               verb + " NAME [--zone ZONE | --member MEMBER]",
+		Short:             short,
+		Example:           a.examples(examples...),
+		Args:              oneName,
+		ValidArgsFunction: a.completeName,
+		RunE:              a.connected(o.run),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.spec.Zone, "zone", "", "only the members of this zone")
+	flags.StringVar(&o.spec.Member, "member", "", "only this member")
+	flags.StringVar(&o.spec.Schedule, "schedule", "", "a cron expression: do it at those times, and not now")
+	flags.StringVar(&o.spec.TimeZone, "time-zone", "", "the schedule's time zone, such as Europe/Athens; by default UTC")
+	flags.BoolVar(&o.noWait, "no-wait", false, "return once the Operation is stored")
+	addTimeoutFlag(cmd, &o.timeout)
+	cmd.MarkFlagsMutuallyExclusive("zone", "member")
+	return cmd
+}
+
+func (o *operateOptions) run(cmd *cobra.Command, c *connection, args []string) error {
+	// An unset variable in a script must not widen the work to every member, or start it now.
+	for _, name := range []string{"zone", "member", "schedule"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	t, err := c.find(cmd.Context(), args[0])
+	if err != nil {
+		return err
+	}
+	if err := checkSubjects(t, o.spec); err != nil {
+		return err
+	}
+	operation := o.operation(t)
+	if err := c.client.Create(cmd.Context(), operation, client.FieldOwner(fieldManager)); apierrors.IsInvalid(err) {
+		return fieldProblems(err)
+	} else if err != nil {
+		return err
+	}
+	show(cmd.OutOrStdout(), "Operation "+operation.Name+" created.")
+	if o.noWait {
+		return nil
+	}
+	return follower{connection: c, out: cmd.ErrOrStderr(), timeout: o.timeout}.followAll(cmd.Context(), nil, operation)
+}
+
+func (o *operateOptions) operation(t target) *v1alpha1.Operation {
+	spec := o.spec
+	spec.Cluster = t.reference()
+	if o.acceptDataLoss {
+		spec.Action = v1alpha1.ActionAcceptDataLoss
+	}
+	prefix := t.cluster.GetName() + "-" + strings.ToLower(string(spec.Action)) + "-"
+	return &v1alpha1.Operation{ObjectMeta: metav1.ObjectMeta{Namespace: t.cluster.GetNamespace(), GenerateName: prefix}, Spec: spec}
+}
+
+// checkSubjects catches a slip now, where a schedule would show it only at its first run.
+func checkSubjects(t target, spec v1alpha1.OperationSpec) error {
+	var names, zones []string
+	for _, m := range t.cluster.CommonStatus().Members {
+		names = append(names, m.Name)
+		if m.Zone != "" && !slices.Contains(zones, m.Zone) {
+			zones = append(zones, m.Zone)
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return nil
+	case spec.Member != "" && !slices.Contains(names, spec.Member):
+		return fmt.Errorf("--member: %s has no member %q: `status %s` lists them", t, spec.Member, t.cluster.GetName())
+	case spec.Zone != "" && len(zones) == 0:
+		return errors.New("--zone: the members of " + t.String() + " have no zones")
+	case spec.Zone != "" && !slices.Contains(zones, spec.Zone):
+		return fmt.Errorf("--zone: %s has no member in zone %q: write %s", t, spec.Zone, strings.Join(zones, " or "))
+	}
+	return nil
+}
+
+func (t target) reference() v1alpha1.ClusterReference {
+	return v1alpha1.ClusterReference{Kind: t.engine.Kind(), Name: t.cluster.GetName()}
+}
