@@ -10,7 +10,7 @@ import (
 
 func render(t *testing.T, values string) (string, error) {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), tools.Path(t, "helm"), "template", "theseus", ".", "--set", values).CombinedOutput()
+	out, err := exec.CommandContext(t.Context(), tools.Path(t, "helm"), "template", "theseus", ".", "--namespace", "default", "--set", values).CombinedOutput()
 	return string(out), err
 }
 
@@ -19,6 +19,7 @@ func TestRendering(t *testing.T) {
 	for _, c := range []struct{ name, values, want, unwanted string }{
 		{name: "the agent comes from the operator's image", values: "image.tag=v1", want: "--agent-image=repo:v1"},
 		{name: "a digest overrides the tag", values: "image.tag=v1,image.digest=" + digest, want: "repo@" + digest, unwanted: "repo:v1"},
+		{name: "the cap on moves can be lifted", values: "maxDataMoves=0", want: "--max-data-moves=0"},
 		{name: "the CRDs outlive the release", values: "crds.create=true", want: "helm.sh/resource-policy: keep"},
 		{name: "the CRDs are optional", values: "crds.create=false", want: "kind: Deployment", unwanted: "kind: CustomResourceDefinition"},
 		{name: "scheduling values reach the pod", values: "nodeSelector.disk=ssd", want: "\n      nodeSelector:\n        disk: ssd\n"},
@@ -49,9 +50,10 @@ func TestRenderingIsRepeatable(t *testing.T) {
 
 func TestBadValuesAreNamed(t *testing.T) {
 	for values, want := range map[string]string{
-		"replicas=2":                        "image.repository is required",
-		"image.repository=repo,replicas=-1": "/replicas",
-		"image.repository=repo,replica=3":   "'replica' not allowed",
+		"replicas=2":                           "image.repository is required",
+		"image.repository=repo,replicas=-1":    "/replicas",
+		"image.repository=repo,namespaces={A}": "/namespaces/0",
+		"image.repository=repo,replica=3":      "'replica' not allowed",
 	} {
 		if out, err := render(t, values); err == nil || !strings.Contains(out, want) {
 			t.Errorf("%s: want a refusal with %q, got %.300s", values, want, out)

@@ -15,6 +15,13 @@ crds:
   # deleting a CRD deletes every cluster of its kind.
   create: true
 
+# The namespaces whose clusters the operator runs, which must exist. By default, all. With a list it
+# has no rights to the Secrets, pods or claims of any other, and so never says that a node is free.
+namespaces: []
+
+# How many clusters may move data at once. The others wait for their turn. 0 means no cap.
+maxDataMoves: 4
+
 # Taints that say that a node is about to be deleted. Members with a local disk on it are replaced
 # elsewhere, as for `theseus retire`. These are Karpenter's and Cluster Autoscaler's.
 retireTaints: [karpenter.sh/disrupted, ToBeDeletedByClusterAutoscaler]

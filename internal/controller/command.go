@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 
@@ -22,6 +23,9 @@ func Command(engines []engine.Engine) *cobra.Command {
 		Short: "Run the operator, as the chart does",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			if options.MaxDataMoves < 0 {
+				return errors.New("--max-data-moves must not be negative: 0 means no cap")
+			}
 			logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
 			log.SetLogger(logger)
 			klog.SetLogger(logger)
@@ -39,8 +43,10 @@ func Command(engines []engine.Engine) *cobra.Command {
 	flags.StringVar(&options.MetricsAddress, "metrics-address", ":8080", "where to serve /metrics")
 	flags.StringVar(&options.ServiceAddress, "service-address", ":10250", "where to serve evictions and snapshots")
 	flags.StringVar(&options.Service.Name, "service-name", "theseus", "the Service that leads to --service-address, its certificate's Secret, and the webhook")
-	flags.StringVar(&options.Service.Namespace, "service-namespace", "theseus-system", "the namespace of that Service")
+	flags.StringVar(&options.Service.Namespace, "service-namespace", "theseus-system", "the namespace of that Service, and of the Lease")
 	flags.StringSliceVar(&options.RetireTaints, "retire-taints", nil, "keys of the taints that say that a node is going away with its disks")
+	flags.StringSliceVar(&options.Namespaces, "namespaces", nil, "run only the clusters of these namespaces, and never say that a node is free")
+	flags.IntVar(&options.MaxDataMoves, "max-data-moves", 4, "how many clusters may move data at once; 0 means no cap")
 	cobra.CheckErr(cmd.MarkFlagRequired("agent-image"))
 	return cmd
 }

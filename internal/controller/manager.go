@@ -38,6 +38,9 @@ type Options struct {
 	Service        client.ObjectKey
 	ServiceAddress string
 	RetireTaints   []string
+	// Namespaces are those whose clusters are run. With none, all are.
+	Namespaces   []string
+	MaxDataMoves int
 }
 
 // Run runs the operator until the context ends.
@@ -47,13 +50,13 @@ func Run(ctx context.Context, config *rest.Config, options Options, engines []en
 		return fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
 	var reconcilers []*Reconciler
-	measured := &metrics.Clusters{}
+	fleet, measured := NewFleet(options.MaxDataMoves), &metrics.Clusters{}
 	for _, e := range engines {
 		r := &Reconciler{
 			Engine: e, Client: mgr.GetClient(), API: mgr.GetAPIReader(), Events: mgr.GetEventRecorder("theseus"),
 			Clock: clock.RealClock{}, AgentImage: options.AgentImage, RetireTaints: options.RetireTaints,
 			SnapshotService: options.Service.Namespace + "/https:" + options.Service.Name + ":https",
-			Namespace:       options.Service.Namespace, Metrics: measured,
+			Namespace:       options.Service.Namespace, Fleet: fleet, Metrics: measured,
 		}
 		if err := r.watch(mgr); err != nil {
 			return fmt.Errorf("watching %s: %w", e.Kind(), err)
@@ -62,7 +65,7 @@ func Run(ctx context.Context, config *rest.Config, options Options, engines []en
 	}
 	if err := errors.Join(
 		serve(ctx, mgr, options.ServiceAddress, identity{client: mgr.GetClient(), api: mgr.GetAPIReader(), service: options.Service}, reconcilers),
-		watchRetiringNodes(mgr),
+		answerRetiringNodes(mgr, options.Namespaces),
 		runtimemetrics.Registry.Register(measured),
 		mgr.AddHealthzCheck("alive", healthz.Ping),
 		mgr.AddReadyzCheck("cache", func(req *http.Request) error { return canRead(req.Context(), mgr.GetCache(), engines) }),
@@ -70,6 +73,26 @@ func Run(ctx context.Context, config *rest.Config, options Options, engines []en
 		return err
 	}
 	return mgr.Start(ctx)
+}
+
+// answerRetiringNodes does nothing in an operator that is limited to some namespaces. A disk is
+// destroyed on the word that its node is free, and such an operator cannot see whose it may be.
+func answerRetiringNodes(mgr manager.Manager, namespaces []string) error {
+	if len(namespaces) > 0 {
+		return nil
+	}
+	return watchRetiringNodes(mgr)
+}
+
+// cachedNamespaces returns nil, which stands for all, if there are no names.
+func cachedNamespaces(names []string) (namespaces map[string]cache.Config) {
+	if len(names) > 0 {
+		namespaces = map[string]cache.Config{}
+	}
+	for _, name := range names {
+		namespaces[name] = cache.Config{}
+	}
+	return namespaces
 }
 
 // canRead fails until the cache has all that the webhook reads, which it never does if a CRD is missing.
@@ -101,7 +124,8 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 	return manager.New(config, manager.Options{
 		Scheme: scheme,
 		Cache: cache.Options{
-			DefaultTransform: cache.TransformStripManagedFields(),
+			DefaultNamespaces: cachedNamespaces(options.Namespaces),
+			DefaultTransform:  cache.TransformStripManagedFields(),
 			ByObject: map[client.Object]cache.ByObject{
 				&corev1.Pod{}: {Label: ours}, &corev1.PersistentVolumeClaim{}: {Label: ours},
 				&corev1.Service{}: {Label: ours}, &policyv1.PodDisruptionBudget{}: {Label: ours},
@@ -110,6 +134,7 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 		Client:                        client.Options{FieldOwner: "theseus-operator"},
 		LeaderElection:                options.LeaderElect,
 		LeaderElectionID:              "theseus",
+		LeaderElectionNamespace:       options.Service.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 		HealthProbeBindAddress:        options.HealthAddress,
 		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},

@@ -20,10 +20,11 @@ groups:
           summary: A cluster needs a person.
           description: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.cluster }} is stalled with {{ $labels.reason }}. `theseus status` says what it waits for."
       - alert: TheseusNoToleranceLeft
-        # A whole cluster without replicas is what its spec asks for.
+        # A whole cluster without replicas, or one that is scaled to zero, is what its spec asks for.
         expr: |
           min by (kind, namespace, cluster) (theseus_tolerance_left) <= 0
           and on (kind, namespace, cluster) (theseus_members_healthy < theseus_members)
+          unless on (kind, namespace, cluster) theseus_condition{condition="Ready", status="true"}
         for: 30m
         labels: {severity: warning}
         annotations:

@@ -12,6 +12,9 @@ tests:
       - {series: 'theseus_condition{cluster="stopped",condition="Available",status="false"}', values: 1x70}
       - {series: 'theseus_condition{cluster="stopped",condition="Ready",status="true"}', values: 1x70}
       - {series: 'theseus_formed{cluster="stopped"}', values: 1x70}
+      - {series: 'theseus_tolerance_left{cluster="stopped"}', values: -1x70}
+      - {series: 'theseus_members{cluster="stopped"}', values: 6x70}
+      - {series: 'theseus_members_healthy{cluster="stopped"}', values: 0x70}
       - {series: 'theseus_waiting{cluster="stalled",reason="PodStuck",state="stalled"}', values: 1x70}
       - {series: 'theseus_waiting{cluster="paused",reason="Paused",state="held"}', values: 1x70}
       - {series: 'theseus_tolerance_left{cluster="weak"}', values: 0x70}

@@ -33,6 +33,10 @@ spec:
             - --service-name={{ include "theseus.name" . }}
             - --service-namespace={{ .Release.Namespace }}
             - {{ printf "--retire-taints=%s" (join "," .Values.retireTaints) | quote }}
+            - --max-data-moves={{ int .Values.maxDataMoves }}
+            {{- with .Values.namespaces }}
+            - --namespaces={{ join "," . }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}

@@ -27,6 +27,11 @@ webhooks:
       service: {name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}, path: /evictions}
     rules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods/eviction]}
+    {{- with .Values.namespaces }}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
+    {{- end }}
     # Only a pod that is named like a member is worth the call.
     matchConditions:
       - name: named-like-a-member
