@@ -63,6 +63,7 @@ func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session,
 		return p, err
 	}
 	p.decide(ctx)
+	p.followCredentials(ctx)
 	return p, nil
 }
 
