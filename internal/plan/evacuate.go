@@ -24,7 +24,7 @@ func (l *Lifecycle) findEvacuations() {
 	for _, m := range Filter(l.cluster.Members, l.isOverdue) {
 		if objection := l.objectionToReplacing(m, going); objection == "" {
 			going = m.Node.Name
-			l.evacuate(m, "node "+m.Node.Name+" has not come back")
+			l.evacuate(m, whyOverdue(m))
 		} else {
 			condition := l.conditions[m.Name]
 			condition.Why, condition.Passing = "is not replaced, since "+objection+"; it "+condition.Why, false
@@ -37,10 +37,18 @@ func (l *Lifecycle) evacuate(m *Member, reason string) {
 	l.changes[m.Name] = change{means: byReplace, reason: reason, evacuation: true, relocation: l.outOfZones(m)}
 }
 
-// isOverdue tells that the member has been down for too long, and that its node is the cause.
+// isOverdue tells that the member has been down for too long, and that its node
+// or its last pod keeps it from coming back.
 func (l *Lifecycle) isOverdue(m *Member) bool {
 	late := m.DownSince != 0 && l.cluster.Time-m.DownSince >= int64(l.spec.Disruptions.ReplaceAfterSeconds)
-	return late && !m.Leaving && !l.Up(m) && (m.Node.Lost || (m.grounded() && !m.In(Running)))
+	return late && !m.Leaving && !l.Up(m) && (m.Node.Lost || m.Lingers() || (m.grounded() && !m.In(Running)))
+}
+
+func whyOverdue(m *Member) string {
+	if m.Lingers() && !m.Node.Lost {
+		return "its pod is stuck terminating"
+	}
+	return "node " + m.Node.Name + " has not come back"
 }
 
 // objectionToReplacing holds back where replacing could do harm, or where so much is down that

@@ -10,6 +10,9 @@ import (
 
 // judge prefers the server's word to the kubelet's, which may be old.
 func (l *Lifecycle) judge(m *Member) Condition {
+	if m.Lingers() {
+		return Condition{Health: safety.Unready, Why: "is stuck terminating: " + m.Pod.Problem}
+	}
 	if m.In(Terminating) {
 		return Condition{Health: safety.Unready, Why: "is stopping", Passing: true}
 	}

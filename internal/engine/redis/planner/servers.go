@@ -10,6 +10,8 @@ type Servers struct {
 	// Absent lists, in order of ID, the nodes that some server knows and that did not answer.
 	// Handshakes are left out.
 	Absent []Node `json:"absent,omitempty"`
+	// Unclaimed says what is known of the slots that have no owner.
+	Unclaimed Unclaimed `json:"unclaimed,omitzero"`
 	// FixedSettings lists the settings that one of the servers cannot change while it runs.
 	// It is nil when that could not be read.
 	FixedSettings []string `json:"fixedSettings,omitempty"`
@@ -19,6 +21,8 @@ type Servers struct {
 type Server struct {
 	ID       string   `json:"id"`
 	Software Software `json:"software"`
+	// Lineage is the shard ID, which a replica takes from its primary and keeps when it is promoted.
+	Lineage string `json:"lineage,omitempty"`
 	// Follows is the ID of its primary, and empty for a primary.
 	Follows string `json:"follows,omitempty"`
 	// Synced is true for a replica whose link to that primary is up, with no sync in progress.
@@ -71,6 +75,8 @@ type Node struct {
 	Follows string `json:"follows,omitempty"`
 	// Slots are those that any server believes it to own.
 	Slots Slots `json:"slots,omitempty"`
+	// Unaware lists the members that know it by an older epoch than others do.
+	Unaware []string `json:"unaware,omitempty"`
 }
 
 // Software is a build of the server. The zero value is a build of which nothing is known.
