@@ -71,8 +71,16 @@ func (w *world) busy() []*sandbox {
 	return slices.DeleteFunc(w.running(), func(s *sandbox) bool { return !s.server.Busy() })
 }
 
+// ending is how a fault stops a server.
+type ending bool
+
+const (
+	atOnce    ending = false
+	lingering ending = true
+)
+
 // victim strikes a running server that the data can do without, or returns nil.
-func (w *world) victim(what string) *sandbox {
+func (w *world) victim(what string, how ending) *sandbox {
 	running := w.running()
 	if len(running) == 0 {
 		return nil
@@ -81,21 +89,21 @@ func (w *world) victim(what string) *sandbox {
 		running = busy
 	}
 	s := Pick(w.Env, running...)
-	if !w.strikeIfSurvivable(s) {
+	if !w.strikeIfSurvivable(how, s) {
 		return nil
 	}
 	w.Logf("fault: %s %s", s.name, what)
 	return s
 }
 
-func (w *world) strikeIfSurvivable(victims ...*sandbox) bool {
+func (w *world) strikeIfSurvivable(how ending, victims ...*sandbox) bool {
 	var servers []Server
 	for _, s := range victims {
 		if s.server != nil {
 			servers = append(servers, s.server)
 		}
 	}
-	if !w.model.Survives(servers) {
+	if !w.model.Survives(servers, how == lingering) {
 		return false
 	}
 	for _, s := range victims {
@@ -111,19 +119,19 @@ func (w *world) strike(s *sandbox) {
 }
 
 func (w *world) deletePod() {
-	if s := w.victim("is deleted"); s != nil {
+	if s := w.victim("is deleted", lingering); s != nil {
 		w.delete(s.pod())
 	}
 }
 
 func (w *world) crashServer() {
-	if s := w.victim("crashes"); s != nil {
+	if s := w.victim("crashes", atOnce); s != nil {
 		s.crash(w.Within(Pick(w.Env, time.Second, crashBackOff)))
 	}
 }
 
 func (w *world) freezeServer() {
-	if s := w.victim("freezes"); s != nil {
+	if s := w.victim("freezes", atOnce); s != nil {
 		server := s.server
 		server.Freeze(true)
 		w.after(w.outageEnd(), func() {
@@ -161,7 +169,7 @@ func (w *world) killZone() {
 func (w *world) powerOff(what string, hit func(*machine) bool) {
 	machines := slices.DeleteFunc(slices.Clone(w.machines), func(m *machine) bool { return m.dead || !hit(m) })
 	victims := slices.DeleteFunc(w.running(), func(s *sandbox) bool { return !slices.Contains(machines, s.machine) })
-	if !w.strikeIfSurvivable(victims...) {
+	if !w.strikeIfSurvivable(atOnce, victims...) {
 		return
 	}
 	w.Logf("fault: %s loses power", what)
@@ -203,7 +211,7 @@ func withoutStatus(c v1alpha1.Cluster) v1alpha1.Cluster {
 func (w *world) recreateResource() {
 	c := w.resource()
 	if c == nil || slices.ContainsFunc(w.sandboxes, func(s *sandbox) bool { return s.volume == "" }) ||
-		w.user.ServerSpec(c).Storage == nil || !w.strikeIfSurvivable(w.sandboxes...) {
+		w.user.ServerSpec(c).Storage == nil || !w.strikeIfSurvivable(lingering, w.sandboxes...) {
 		return
 	}
 	w.Logf("fault: the resource is deleted")

@@ -25,7 +25,8 @@ type Model interface {
 	Step()
 
 	// Survives tells that a fault may stop these servers: it would not destroy the last copy of anything.
-	Survives(victims []Server) bool
+	// Servers that linger run on for a moment, as those of deleted pods do.
+	Survives(victims []Server, linger bool) bool
 	// OnlyCopyOn says what would be lost with the disk, if anything.
 	OnlyCopyOn(disk string) string
 	// Unmet says how the servers, which run in these pods, fall short of the spec.

@@ -68,6 +68,8 @@ func (d *Driver) start(step plan.Step) error {
 		return d.failOver(step)
 	case planner.Promote:
 		return d.promote(step)
+	case planner.Inherit:
+		return d.inherit(step)
 	case planner.MoveSlots:
 		return d.move(step)
 	case planner.Meet:
@@ -162,6 +164,14 @@ func (d *Driver) promote(step planner.Promote) error {
 			return nil
 		}
 		return s.takeOver(step.Unelected)
+	})
+}
+
+func (d *Driver) inherit(step planner.Inherit) error {
+	s := d.server(step.Member.Name)
+	return d.send(s, fmt.Sprintf("BUMPEPOCH, SETSLOT %s NODE %s", step.Slots, step.Member.Name), func() error {
+		s.bumpEpoch()
+		return s.setOwner(step.Slots, s.node)
 	})
 }
 

@@ -57,7 +57,7 @@ func (m *Model) OnlyCopyOn(disk string) string {
 }
 
 // Survives implements sim.Model. A copy counts only if it stays and is, or can become, a primary.
-func (m *Model) Survives(victims []sim.Server) bool {
+func (m *Model) Survives(victims []sim.Server, linger bool) bool {
 	spared := func(n *node) bool { return n.staysUp() && !slices.Contains(victims, sim.Server(n.process)) }
 	safe := m.held(func(n *node) bool {
 		if n.persistent && n.isPrimary() {
@@ -65,19 +65,27 @@ func (m *Model) Survives(victims []sim.Server) bool {
 		}
 		return spared(n) && (n.isPrimary() || n.process.everLinked)
 	})
-	return m.acked.minus(safe).empty() && m.keepsEveryShard(spared)
+	return m.acked.minus(safe).empty() && m.keepsEveryShard(spared, linger)
 }
 
-// keepsEveryShard tells that each primary without a volume is spared or has an heir, keys or none.
-func (m *Model) keepsEveryShard(spared func(*node) bool) bool {
-	for bucket := range Buckets {
-		n := m.owner(SlotOf(bucket))
+// keepsEveryShard tells that each owner of slots without a volume is spared or has an heir, keys or none.
+// The target of a move counts as an owner if it lingers: the servers and clients go on sending it keys.
+func (m *Model) keepsEveryShard(spared func(*node) bool, linger bool) bool {
+	return !slices.ContainsFunc(m.nodes, func(n *node) bool {
 		isHeir := func(s *server) bool { return s.self.follows == n && spared(s.node) && s.everLinked }
-		if n != nil && !n.persistent && !spared(n) && !slices.ContainsFunc(m.servers, isHeir) {
-			return false
+		filling := n.process != nil && (linger || n.process.doomed) && n.process.receives()
+		return (m.ownsSlots(n) || filling) && !n.persistent && !spared(n) && !slices.ContainsFunc(m.servers, isHeir)
+	})
+}
+
+func (m *Model) ownsSlots(n *node) bool {
+	slots := n.self.slots
+	for _, other := range m.nodes {
+		if len(slots) > 0 && other.self.epoch > n.self.epoch {
+			slots = slots.Minus(other.self.slots)
 		}
 	}
-	return true
+	return len(slots) > 0
 }
 
 // Unmet implements sim.Model.

@@ -42,7 +42,7 @@ func (v view) has(n *node) bool { return n != nil && slices.Contains(v, n.proces
 
 func (v view) describe(s *server) *planner.Server {
 	described := &planner.Server{
-		ID: s.id, Software: s.software, Follows: idOf(s.self.follows), Loading: s.loading, Serving: s.serving,
+		ID: s.id, Lineage: s.shard.id, Software: s.software, Follows: idOf(s.self.follows), Loading: s.loading, Serving: s.serving,
 		Epoch: s.self.epoch, Slots: s.self.slots, Keys: int64(s.keys.count()), Synced: s.source != nil, Offset: s.offset,
 	}
 	if v.has(s.self.follows) {
@@ -146,14 +146,20 @@ func (v view) absent(nodes []*node) []planner.Node {
 }
 
 func (v view) account(n *node) (merged planner.Node, known bool) {
-	primary := false
+	primary, epoch := false, int64(0)
 	for _, s := range v {
 		if e := s.entryOf(n); e != nil {
+			epoch = max(epoch, e.epoch)
 			known, primary = true, primary || e.follows == nil
 			merged.ID, merged.Follows, merged.Slots = n.id, cmp.Or(merged.Follows, idOf(e.follows)), merged.Slots.Plus(e.slots)
 			if e.named {
 				merged.Member = n.member
 			}
+		}
+	}
+	for _, s := range v {
+		if e := s.entryOf(n); e != nil && e.epoch < epoch {
+			merged.Unaware = append(merged.Unaware, s.member)
 		}
 	}
 	if primary {

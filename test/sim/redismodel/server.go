@@ -99,6 +99,10 @@ func (s *server) Busy() bool {
 	return len(s.importing)+len(s.migrating) > 0 || slices.ContainsFunc(s.model.jobs, func(j *job) bool { return j.from == s || j.to == s })
 }
 
+func (s *server) receives() bool {
+	return (s.isPrimary() && len(s.importing) > 0) || slices.ContainsFunc(s.model.jobs, func(j *job) bool { return j.to == s })
+}
+
 func (s *server) Doom() { s.doomed = true }
 
 func (s *server) Strike() { s.struck = true }

@@ -29,7 +29,7 @@ func (p *planner) withCheckedImage(phase plan.Phase) plan.Phase {
 		if len(d.Steps) == 0 {
 			return d
 		}
-		return plan.First(p.checkImage, func() plan.Decision { return d })
+		return plan.First(p.checkImage, func() plan.Decision { return p.sparingOpenMoves(d) })
 	}
 }
 

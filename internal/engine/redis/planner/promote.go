@@ -19,9 +19,20 @@ func (t *topology) wasReceivingFirstKeys(node Node) bool {
 	if len(node.Slots) > 0 || lost == nil || slices.ContainsFunc(t.shardOf[lost.Group].members, t.holdsOriginals) {
 		return false
 	}
-	return slices.ContainsFunc(t.owners, func(source *plan.Member) bool {
+	// Redis does not replicate marks. If the source has failed over too, only the keys show the move.
+	return slices.ContainsFunc(t.followersOf(node), t.isOrphan) || slices.ContainsFunc(t.owners, func(source *plan.Member) bool {
 		return slices.ContainsFunc(t.server(source).Moves, func(move Move) bool { return move.To == node.ID && !move.Atomic })
 	})
+}
+
+// isOrphan tells a replica with keys whose primary is of its shard and does not answer.
+// They may be the last copy, even if that primary had no slots.
+func (t *topology) isOrphan(m *plan.Member) bool {
+	if !t.answers(m) || !t.mayHoldKeys(m) {
+		return false
+	}
+	primary, absent := t.absent[t.server(m).Follows]
+	return absent && primary.Follows == "" && t.groupOf(primary.ID) == m.Group
 }
 
 // heirsOf lists the replicas with data of a lost owner.
@@ -43,7 +54,8 @@ func (p *planner) promote() plan.Decision {
 			continue
 		}
 		best := slices.MaxFunc(heirs, func(a, b *plan.Member) int {
-			return cmp.Or(cmp.Compare(p.server(a).Offset, p.server(b).Offset), cmp.Compare(p.server(a).Keys, p.server(b).Keys))
+			return cmp.Or(cmp.Compare(p.server(a).Offset, p.server(b).Offset), cmp.Compare(p.server(a).Keys, p.server(b).Keys),
+				plan.TrueFirst(slices.Contains(node.Unaware, a.Name), slices.Contains(node.Unaware, b.Name)))
 		})
 		// A silent sibling may have more, or may have been elected already.
 		undecided := slices.ContainsFunc(p.shardOf[best.Group].members, func(m *plan.Member) bool {
@@ -51,12 +63,14 @@ func (p *planner) promote() plan.Decision {
 		})
 		switch slotless := len(node.Slots) == 0; {
 		case !undecided:
-			return plan.Do(Promote{Member: best, Unelected: slotless || len(lost) > safety.Minority(len(lost)+len(p.owners))})
+			// Nobody votes for a replica that names an outdated epoch.
+			unelectable := slotless || slices.Contains(node.Unaware, best.Name)
+			return plan.Do(Promote{Member: best, Unelected: unelectable || len(lost) > safety.Minority(len(lost)+len(p.owners))})
 		case slotless:
 			return p.l.AwaitMembers(p.siblings(best)) // or the move would end on a member without those keys
 		}
 	}
-	return plan.Decision{}
+	return p.inherit()
 }
 
 // MayStart implements plan.Planner. An empty member comes back only once its shard's lost primary

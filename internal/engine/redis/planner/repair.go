@@ -13,7 +13,7 @@ func (p *planner) refuseSplit() plan.Decision {
 	for _, a := range p.owners {
 		for _, name := range p.server(a).Strangers {
 			b := p.members[name]
-			if b == nil || !p.ownsSlots(b) || !slices.Contains(p.server(b).Strangers, a.Name) {
+			if b == nil || !p.ownsSlots(b) || !slices.Contains(p.server(b).Strangers, a.Name) || p.isSuperseded(a) || p.isSuperseded(b) {
 				continue
 			}
 			if both := p.server(a).Slots.Common(p.server(b).Slots); len(both) > 0 {
@@ -24,6 +24,15 @@ func (p *planner) refuseSplit() plan.Decision {
 		}
 	}
 	return plan.Decision{}
+}
+
+// isSuperseded tells a primary that was failed over while it was away. Its successor may have
+// been replaced since by a member that it never knew, but the lineage is handed down.
+func (t *topology) isSuperseded(m *plan.Member) bool {
+	old := t.server(m)
+	return old.Lineage != "" && slices.ContainsFunc(t.siblings(m), func(other *plan.Member) bool {
+		return t.isPrimary(other) && t.server(other).Lineage == old.Lineage && t.server(other).Epoch > old.Epoch
+	})
 }
 
 // awaitOwners holds all change while some slots have no owner and no member is left to return.
@@ -42,8 +51,8 @@ func (p *planner) awaitOwners() plan.Decision {
 		return plan.Decision{}
 	}
 	return plan.Block(plan.ReasonDataLost, fmt.Sprintf(
-		"every member answers and none has %s: bring back a volume that had them, or start afresh by deleting the cluster and any claims",
-		plan.Count(missing, "slot")))
+		"every member answers and none has %s: bring back a volume that had them, or give them up with `theseus replace %s --accept-data-loss`",
+		plan.Count(missing, "slot"), p.cluster.Name))
 }
 
 func (t *topology) isLoading(m *plan.Member) bool { return t.answers(m) && t.server(m).Loading }

@@ -165,7 +165,7 @@ func (t *topology) electHeads() {
 			load[placeOf(s.head)]++
 		case slices.ContainsFunc(staying, func(m *plan.Member) bool { return !t.answers(m) && !m.In(plan.Stuck) }):
 			return
-		case slices.ContainsFunc(staying, t.isPrimary):
+		case t.isEmpty(s) && slices.ContainsFunc(staying, t.isPrimary):
 			candidates = append(candidates, plan.Filter(staying, t.isPrimary))
 		}
 	}
@@ -186,7 +186,7 @@ func placeOf(m *plan.Member) string {
 func (t *topology) isEmpty(s *shard) bool {
 	return t.accounted() && !slices.ContainsFunc(s.members, func(m *plan.Member) bool {
 		if t.answers(m) {
-			return t.holdsOriginals(m)
+			return t.holdsOriginals(m) || t.isOrphan(m)
 		}
 		// A silent primary without slots may have been receiving keys.
 		return !m.Blank() && (t.moving || t.wasPrimary(m))

@@ -1,0 +1,87 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/plan"
+)
+
+// sparingOpenMoves holds back the steps that would give a new image to a shard whose keys are
+// halfway to members that could not read the rest. Such a move could be neither finished nor undone.
+func (p *planner) sparingOpenMoves(d plan.Decision) plan.Decision {
+	updated := map[*plan.Member]bool{}
+	for _, step := range d.Steps {
+		updated[p.getsNewImage(step)] = true
+	}
+	var held plan.Decision
+	d.Steps = slices.DeleteFunc(slices.Clone(d.Steps), func(step plan.Step) bool {
+		m := p.getsNewImage(step)
+		i := slices.IndexFunc(p.cluster.Members, func(receiver *plan.Member) bool {
+			return m != nil && !updated[receiver] && p.mayNotReadWanted(receiver) && p.mayBeSending(m.Group, receiver)
+		})
+		if i >= 0 {
+			receiver := p.cluster.Members[i]
+			held = plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, fmt.Sprintf(
+				"%s cannot get %s while keys of its shard may be on their way to %s: bring both ends back, if need be with spec.image %s",
+				m.Name, p.spec.Target.Image, receiver.Name, receiver.Pod.Image))
+		}
+		return i >= 0
+	})
+	if len(d.Steps) == 0 {
+		return held
+	}
+	return d
+}
+
+// getsNewImage returns the member that the step brings to the wanted image, or nil.
+func (p *planner) getsNewImage(step plan.Step) *plan.Member {
+	switch s := step.(type) {
+	case plan.Add:
+		if s.Member.Template == p.spec.Target.Template {
+			return s.Member
+		}
+	case plan.Restart:
+		if s.Member.Pod.Image != p.spec.Target.Image {
+			return s.Member
+		}
+	}
+	return nil
+}
+
+func (p *planner) mayNotReadWanted(m *plan.Member) bool {
+	if m.Pod == nil || m.Blank() || m.Pod.Image == p.spec.Target.Image {
+		return false
+	}
+	return !p.answers(m) || p.candidate == nil || !p.server(m).Software.Reads(*p.candidate)
+}
+
+// mayBeSending tells that slots are open from a shard to the member's, or that neither end can say.
+func (t *topology) mayBeSending(from string, receiver *plan.Member) bool {
+	to := receiver.Group
+	if from == to {
+		return false
+	}
+	isBetween := func(move Move) bool { return !move.Atomic && t.groupOf(move.From) == from && t.groupOf(move.To) == to }
+	return (t.mayLeadSilently(receiver) && slices.ContainsFunc(t.shardOf[from].members, t.mayLeadSilently)) ||
+		slices.ContainsFunc(slices.Concat(t.shardOf[from].members, t.shardOf[to].members), func(m *plan.Member) bool {
+			return t.answers(m) && slices.ContainsFunc(t.server(m).Moves, isBetween)
+		})
+}
+
+func (t *topology) mayLeadSilently(m *plan.Member) bool {
+	isReplica := func(n Node) bool { return n.Member == m.Name && n.Follows != "" }
+	return !t.answers(m) && !m.Blank() && !slices.ContainsFunc(t.servers.Absent, isReplica) &&
+		!slices.ContainsFunc(t.siblings(m), t.holdsOriginals)
+}
+
+// groupOf returns the shard of the node with that ID, or nothing if it is no member's.
+func (t *topology) groupOf(id string) string {
+	if m := t.byID[id]; m != nil {
+		return m.Group
+	}
+	if m := t.members[t.absent[id].Member]; m != nil {
+		return m.Group
+	}
+	return ""
+}
