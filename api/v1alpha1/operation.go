@@ -28,7 +28,7 @@ type Operation struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.zone) || !has(self.member)",fieldPath=".zone",message="cannot be given together with member: remove one"
 // +kubebuilder:validation:XValidation:rule="self.action != 'AcceptDataLoss' || !has(self.schedule)",fieldPath=".schedule",message="a loss cannot be accepted in advance: remove it"
 // +kubebuilder:validation:XValidation:rule="!has(self.timeZone) || has(self.schedule)",fieldPath=".timeZone",message="needs a schedule: add one, or remove this"
-// +kubebuilder:validation:XValidation:rule="self.cluster == oldSelf.cluster && self.action == oldSelf.action && (has(self.zone) ? self.zone : '') == (has(oldSelf.zone) ? oldSelf.zone : '') && (has(self.member) ? self.member : '') == (has(oldSelf.member) ? oldSelf.member : '') && has(self.schedule) == has(oldSelf.schedule)",message="only the values of schedule, timeZone and historyLimit can change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="self.cluster == oldSelf.cluster && self.action == oldSelf.action && (has(self.zone) ? self.zone : \"\") == (has(oldSelf.zone) ? oldSelf.zone : \"\") && (has(self.member) ? self.member : \"\") == (has(oldSelf.member) ? oldSelf.member : \"\") && has(self.schedule) == has(oldSelf.schedule)",message="only the values of schedule, timeZone and historyLimit can change: make another Operation"
 type OperationSpec struct {
 	// Cluster is in the Operation's namespace.
 	Cluster ClusterReference `json:"cluster"`

@@ -133,9 +133,9 @@ spec:
             - message: 'only the values of schedule, timeZone and historyLimit can
                 change: make another Operation'
               rule: 'self.cluster == oldSelf.cluster && self.action == oldSelf.action
-                && (has(self.zone) ? self.zone : '''') == (has(oldSelf.zone) ? oldSelf.zone
-                : '''') && (has(self.member) ? self.member : '''') == (has(oldSelf.member)
-                ? oldSelf.member : '''') && has(self.schedule) == has(oldSelf.schedule)'
+                && (has(self.zone) ? self.zone : "") == (has(oldSelf.zone) ? oldSelf.zone
+                : "") && (has(self.member) ? self.member : "") == (has(oldSelf.member)
+                ? oldSelf.member : "") && has(self.schedule) == has(oldSelf.schedule)'
           status:
             default:
               observedGeneration: -1
