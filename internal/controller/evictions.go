@@ -18,9 +18,10 @@ import (
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/plan"
 )
 
-// Evictions is the webhook. It only answers and records the request: grants are the reconciler's.
+// Evictions is the webhook. It answers and records the request: grants are the reconciler's.
 // It sees the eviction of every pod, and lets those of others by without asking the API server.
 func Evictions(reconcilers ...*Reconciler) admission.HandlerFunc {
 	return func(ctx context.Context, req admission.Request) admission.Response {
@@ -65,8 +66,11 @@ func (r *Reconciler) objectToEviction(ctx context.Context, key client.ObjectKey,
 		return "", err
 	}
 	scope := kube.Scope{Engine: r.Engine, Cluster: c}
-	if pod.DeletionTimestamp != nil || pod.Labels[kube.LabelEvictable] != "" || !scope.IsMember(&pod) {
+	if pod.DeletionTimestamp != nil || !scope.IsMember(&pod) {
 		return "", nil
+	}
+	if pod.Labels[kube.LabelEvictable] != "" {
+		return r.recheckGrant(ctx, c, pod.Labels[kube.LabelMember])
 	}
 	if dryRun {
 		// A dry run is answered by the budget, which says whether the cluster could spare the pod.
@@ -76,6 +80,29 @@ func (r *Reconciler) objectToEviction(ctx context.Context, key client.ObjectKey,
 		return "", err
 	}
 	return fmt.Sprintf("%s %s is not ready to lose %s: %s", r.Engine.Kind(), c.GetName(), pod.Labels[kube.LabelMember], drainWait(c)), nil
+}
+
+// recheckTime leaves room to answer before the API server gives up, and lets the eviction by.
+const recheckTime = 2 * time.Second
+
+// recheckGrant looks at the servers once more. A drainer comes back seconds after the grant, and a
+// fault since the reconciler's last look may have left the member with the only copy.
+func (r *Reconciler) recheckGrant(ctx context.Context, c v1alpha1.Cluster, member string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, recheckTime)
+	defer cancel()
+	current := r.Engine.New()
+	if err := r.API.Get(ctx, client.ObjectKeyFromObject(c), current); err != nil {
+		return "", err
+	}
+	snapshot, err := r.snapshot(ctx, current)
+	if err != nil {
+		return "", err
+	}
+	model, err := r.Engine.Model(current, snapshot.Servers)
+	if err != nil {
+		return "", err
+	}
+	return plan.ObjectionToEviction(snapshot.Cluster, model, member), nil
 }
 
 func (r *Reconciler) recordRequest(ctx context.Context, pod *corev1.Pod) error {

@@ -62,6 +62,7 @@ func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session,
 	if p.nodes, err = r.locate(ctx, c, p.cluster, p.inventory); err != nil {
 		return p, err
 	}
+	p.endBarredPods()
 	p.decide(ctx)
 	p.followCredentials(ctx)
 	return p, nil
@@ -96,10 +97,11 @@ func (p *pass) decide(ctx context.Context) {
 	}
 }
 
-// isConsequential tells that the pass would change which members there are, or touch their pods.
+// isConsequential tells that the pass would change which members there are, touch their pods, or
+// give one a role or data: the cache may not show yet that its pod is being deleted.
 func (p *pass) isConsequential() bool {
 	sameName := func(m *plan.Member, record v1alpha1.MemberStatus) bool { return m.Name == record.Name }
-	return slices.ContainsFunc(slices.Concat(p.verdict.Steps, p.verdict.Upkeep), isSharedStep) ||
+	return len(p.verdict.Steps) > 0 || slices.ContainsFunc(p.verdict.Upkeep, isSharedStep) ||
 		len(p.verdict.Leaving) > 0 ||
 		len(p.unusedGrants()) > 0 ||
 		!slices.EqualFunc(p.cluster.Members, p.status().Members, sameName)

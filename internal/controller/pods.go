@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,6 +42,18 @@ func (p *pass) nodesToAvoid(m *plan.Member) []string {
 		}
 	}
 	return nodes
+}
+
+// endBarredPods has a pod made again if it finds no node while it keeps off one that is no longer
+// to be avoided, as when a retirement is called off. A pod's affinity cannot change.
+func (p *pass) endBarredPods() {
+	for _, m := range plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return m.In(plan.Stuck) && m.Pod.Node == "" }) {
+		for _, node := range kube.KeptOff(p.inventory.Pods[m.Name]) {
+			if !slices.Contains(p.nodesToAvoid(m), node) {
+				m.Pod.Phase, m.Pod.Problem = plan.Ended, "it keeps off node "+node+", which it may now use"
+			}
+		}
+	}
 }
 
 // create is content with an object that is already there, provided that it is ours.

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,8 +30,17 @@ func (s Scope) place(pod *corev1.Pod, m *plan.Member) {
 	}
 }
 
+// annotationKeptOff tells the nodes that KeepOff barred from those that the user did.
+const annotationKeptOff = "theseus.dev/kept-off"
+
+// KeptOff lists the nodes that KeepOff has barred the pod from.
+func KeptOff(pod *corev1.Pod) []string { return strings.Fields(pod.Annotations[annotationKeptOff]) }
+
 // KeepOff bars a member's pod from the nodes, which need not be cordoned.
 func KeepOff(pod *corev1.Pod, nodes []string) {
+	if len(nodes) > 0 {
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, annotationKeptOff, strings.Join(nodes, " "))
+	}
 	for _, node := range nodes {
 		for _, term := range requiredTerms(pod.Spec.Affinity) {
 			term.MatchFields = append(term.MatchFields,

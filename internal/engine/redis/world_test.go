@@ -51,6 +51,12 @@ func (w *world) run(command string) []string {
 		patch(w, w.servers.Answered[name], w.withIDs(change))
 	case "silence": // silence NAME makes a server stop answering, while its peers remember it
 		w.silence(name)
+	case "absent": // absent NAME PATCH changes what the peers remember
+		patch(w, &w.servers.Absent[slices.IndexFunc(w.servers.Absent, func(n planner.Node) bool { return n.Member == name })], change)
+	case "trial": // trial SOFTWARE is the scratch pod's report on the wanted image
+		report, err := yaml.YAMLToJSON([]byte(rest))
+		w.check(err)
+		w.cluster.Trial = &plan.Trial{Template: w.model().Spec(w.cluster).Groups[0].Template, Report: string(report)}
 	case "settle": // settle runs the plan without printing it
 		w.preview()
 	case "plan": // plan prints the waves, and leaves the snapshot as they would
