@@ -56,6 +56,10 @@ type RedisClusterSpec struct {
 	// +kubebuilder:validation:MaxProperties=256
 	Config Config `json:"config,omitempty"`
 
+	// Exporter adds redis_exporter to every member. Changing it restarts them.
+	// +optional
+	Exporter *Exporter `json:"exporter,omitempty"`
+
 	// Resharding paces the moving of slots.
 	// +optional
 	Resharding Resharding `json:"resharding,omitzero"`

@@ -1,5 +1,7 @@
 package v1alpha1
 
+import networkingv1 "k8s.io/api/networking/v1"
+
 // SecuritySpec says who may log in to a database, and how they reach it.
 // +kubebuilder:validation:XValidation:rule="has(self.tls) == has(oldSelf.tls)",fieldPath=".tls",reason=FieldValueForbidden,message="cannot be added or removed, since members with and without TLS cannot talk: make a new cluster"
 type SecuritySpec struct {
@@ -11,6 +13,25 @@ type SecuritySpec struct {
 	// TLS encrypts what clients and members send. With {}, Theseus issues the certificate.
 	// +optional
 	TLS *TLS `json:"tls,omitempty"`
+
+	// NetworkPolicy closes the members to all but each other, the operator and those it names.
+	// +optional
+	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+}
+
+// NetworkPolicy says who else may connect to the members.
+type NetworkPolicy struct {
+	// Clients may reach the database's port. By default they are the pods of the cluster's namespace.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Clients []networkingv1.NetworkPolicyPeer `json:"clients,omitempty"`
+
+	// Scrapers may reach the exporter's port. By default they are the pods of the cluster's namespace.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Scrapers []networkingv1.NetworkPolicyPeer `json:"scrapers,omitempty"`
 }
 
 // Auth holds passwords and users.

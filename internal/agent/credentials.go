@@ -97,6 +97,9 @@ func GetReceipt(ctx context.Context, address, bearer string) (credentials.Receip
 // this in place of the control password.
 func Token(controlPassword string) string { return derive(controlPassword, "agent") }
 
+// ExporterPassword is that of the user who only reads figures.
+func ExporterPassword(controlPassword string) string { return derive(controlPassword, "exporter") }
+
 func derive(controlPassword, purpose string) string {
 	mac := hmac.New(sha256.New, []byte(controlPassword))
 	mac.Write([]byte(purpose))

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/kube"
 	"theseus.dev/theseus/internal/plan"
@@ -28,24 +29,27 @@ func (p *pass) keepCredentials(ctx context.Context, control *corev1.Secret) (set
 	if set, err = p.storedCredentials(control, clients, from); err != nil {
 		return set, nil, err
 	}
-	// A pause stops a change, but cannot leave the first pods without their certificate.
-	if p.scope.Cluster.CommonSpec().Paused && len(p.inventory.Pods) > 0 && control.Data[kube.CredentialsKey] != nil {
+	if p.isHeld() && control.Data[kube.CredentialsKey] != nil {
 		return set, from.problem, nil
 	}
 	if err := p.publish(ctx, clients, set, password); err != nil {
 		return set, nil, err
 	}
-	before := clone(control)
-	wanted := from.wanted(ctx, password, control, set.TLS)
+	next := clone(control)
+	wanted := from.wanted(ctx, password, next, set.TLS)
 	if from.err != nil {
 		return set, nil, from.err
 	}
 	if set = set.Next(wanted, p.now, rand.Text()); wanted.TLS != nil && set.TLS == nil {
 		return set, nil, from.refusal()
 	}
-	control.Data[kube.CredentialsKey] = set.JSON()
-	return set, from.problem, p.storeData(ctx, before, control.Data)
+	next.Data[kube.CredentialsKey] = set.JSON()
+	next.Data[kube.ExporterPasswordKey] = []byte(agent.ExporterPassword(string(control.Data[kube.PasswordKey])))
+	return set, from.problem, p.storeData(ctx, control, next.Data)
 }
+
+// isHeld is false without pods, since those that a paused cluster puts back need their credentials too.
+func (p *pass) isHeld() bool { return p.scope.Cluster.CommonSpec().Paused && len(p.inventory.Pods) > 0 }
 
 // storeData sets values of a Secret, and removes none.
 func (p *pass) storeData(ctx context.Context, secret *corev1.Secret, data map[string][]byte) error {

@@ -29,7 +29,7 @@ type lasting struct {
 	controlPassword string
 	nextNumber      int
 	credentials     credentials.Set
-	// problem says which Secret the user must mend.
+	// problem says what the user must mend.
 	problem *plan.Wait
 	readAt  time.Time
 }
@@ -67,6 +67,10 @@ func (p *pass) ensureSecrets(ctx context.Context) error {
 		return err
 	}
 	p.scope.ID = control.Labels[kube.LabelClusterID]
+	unprotected, err := p.keepNetworkPolicy(ctx, control)
+	if err != nil {
+		return err
+	}
 	set, problem, err := p.keepCredentials(ctx, control)
 	if err != nil {
 		return err
@@ -76,7 +80,10 @@ func (p *pass) ensureSecrets(ctx context.Context) error {
 		s.disconnect()
 		s.driver = p.Engine.Connect(p.scope.Cluster, p.scope.Access(password, set.Trusted()))
 	}
-	s.lasting = lasting{id: p.scope.ID, controlPassword: password, nextNumber: keptNextNumber(control), credentials: set, problem: problem, readAt: p.now}
+	s.lasting = lasting{
+		id: p.scope.ID, controlPassword: password, nextNumber: keptNextNumber(control), readAt: p.now,
+		credentials: set, problem: cmp.Or(problem, unprotected),
+	}
 	return nil
 }
 

@@ -31,6 +31,8 @@ type Engine interface {
 	Template(c v1alpha1.Cluster, group string) Template
 	// Container returns the command and ports of a server's container. The first port is for clients.
 	Container(site Site) corev1.Container
+	// Exporter returns the arguments and variables of the sidecar that serves MetricsPort.
+	Exporter(site ExporterSite) corev1.Container
 	// Security returns who may log in, and how.
 	Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec
 	// ClientSecret returns all that an application needs to connect, but for the CA.
@@ -70,6 +72,17 @@ type Site struct {
 	HasVolume bool
 	// Trial is true for a scratch pod, which reports on the image and exits.
 	Trial bool
+}
+
+// MetricsPort is where a member's exporter listens.
+const MetricsPort = 9121
+
+// ExporterSite is what an exporter must know to reach the server of its pod.
+type ExporterSite struct {
+	Hostname string
+	Password corev1.EnvVarSource
+	// CAFile is empty without TLS.
+	CAFile string
 }
 
 // Access is what a driver needs to reach the members and to tell them from strangers.

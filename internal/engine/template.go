@@ -20,6 +20,7 @@ type Template struct {
 	Image     string                      `json:"image"`
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 	Pod       *v1alpha1.PodTemplate       `json:"podTemplate,omitempty"`
+	Exporter  *v1alpha1.Exporter          `json:"exporter,omitempty"`
 	Storage   *v1alpha1.Storage           `json:"storage,omitempty"`
 	Settings  plan.Settings               `json:"settings,omitempty"`
 }

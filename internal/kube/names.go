@@ -37,6 +37,8 @@ const (
 	AnnotationRevoked = "theseus.dev/grant-revoked"
 	// AnnotationCredentials is written to a pod to have its kubelet read the Secrets again.
 	AnnotationCredentials = "theseus.dev/credentials"
+	// AnnotationNetworkPolicy is on the control Secret while the cluster may have one.
+	AnnotationNetworkPolicy = "theseus.dev/network-policy"
 	// AnnotationNextMember is on the control Secret, which outlives status.
 	AnnotationNextMember = "theseus.dev/next-member"
 )

@@ -16,6 +16,8 @@ const (
 	CAKey = "ca.crt"
 	// CAPrivateKey is in the control Secret, and is given to no pod.
 	CAPrivateKey = "ca.key"
+	// ExporterPasswordKey is in the control Secret.
+	ExporterPasswordKey = "exporter-password"
 	// CredentialsKey is in the control Secret, and holds a credentials.Set.
 	CredentialsKey = "credentials"
 )

@@ -39,6 +39,9 @@ func (s Scope) Pod(m *plan.Member, t engine.Template, hasClaim bool, agentImage 
 	}
 	pod := s.basePod(s.memberMeta(m), server, t, agentImage)
 	pod.Spec.Hostname, pod.Spec.Subdomain = name, s.membersServiceName()
+	if t.Exporter != nil {
+		s.addExporter(pod, t.Exporter)
+	}
 	if hasClaim {
 		pod.Spec.Volumes[0].VolumeSource = corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}}
 	}

@@ -57,7 +57,8 @@ func validateConfig(config v1alpha1.Config) error {
 func (Engine) Template(c v1alpha1.Cluster, _ string) engine.Template {
 	spec := redisOf(c).Spec
 	return engine.Template{
-		Image: spec.Image, Resources: spec.Resources, Pod: spec.PodTemplate, Storage: spec.Storage, Settings: settings(spec),
+		Image: spec.Image, Resources: spec.Resources, Pod: spec.PodTemplate, Exporter: spec.Exporter,
+		Storage: spec.Storage, Settings: settings(spec),
 	}
 }
 

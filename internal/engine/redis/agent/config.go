@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/redis/wire"
 )
@@ -95,8 +96,11 @@ func (a *Agent) config(clients credentials.Passwords) (string, error) {
 	control := credentials.Passwords{credentials.NewPassword(a.ControlPassword)}
 	users := userLine(wire.ClientUser, clients, true) + userLine(wire.ControlUser, control, true) +
 		userLine(a.shardUser(), control, a.hasRunBefore())
-	return render(settings) + render(owned) + users, nil
+	exporter := fmt.Sprintf("user %s on #%s %s\n", wire.ExporterUser, credentials.NewPassword(agent.ExporterPassword(a.ControlPassword)).SHA256, exporterRules)
+	return render(settings) + render(owned) + users + exporter, nil
 }
+
+const exporterRules = "+ping +info +client|setname +cluster|info +latency|latest +latency|histogram"
 
 var keyPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
 

@@ -12,6 +12,8 @@ const (
 	ClientUser = "default"
 	// ControlUser logs in with the control password. It is the operator, and a server that sends keys.
 	ControlUser = "theseus"
+	// ExporterUser may read figures, and neither keys nor settings.
+	ExporterUser = "theseus-exporter"
 
 	// CatalogPath is where an agent serves its Catalog.
 	CatalogPath = "/v1/settings"
