@@ -23,6 +23,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		p.promote,
 		p.finishMoves,
 		p.assignSlots,
+		p.reclaimSlots,
 		p.replicate,
 		l.Expand,
 		p.withCheckedImage(l.Mend),
