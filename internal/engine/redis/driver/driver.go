@@ -109,6 +109,8 @@ func (d *Driver) start(ctx context.Context, step plan.Step) error {
 		return d.replicate(ctx, step)
 	case planner.Promote:
 		return d.promote(ctx, step)
+	case planner.Inherit:
+		return d.inherit(ctx, step)
 	case planner.Forget:
 		return d.forget(ctx, step)
 	case plan.Configure:

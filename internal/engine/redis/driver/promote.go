@@ -36,3 +36,15 @@ func (d *Driver) promote(ctx context.Context, step planner.Promote) error {
 	}
 	return err
 }
+
+// inherit raises the epoch first, so that the claim outbids the lost primary's.
+func (d *Driver) inherit(ctx context.Context, step planner.Inherit) error {
+	s, err := d.seen.server(step.Member)
+	if err != nil {
+		return err
+	}
+	if err := s.Do(ctx, "CLUSTER", "BUMPEPOCH").Err(); err != nil {
+		return err
+	}
+	return s.setSlots(ctx, numbers(step.Slots), "NODE", s.self.id)
+}

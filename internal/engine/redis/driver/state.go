@@ -15,6 +15,9 @@ type state struct {
 	*table
 	jobs []job
 
+	// lineage is the shard ID, and empty if the server did not give it.
+	lineage string
+
 	runID                    string
 	serving, loading, linked bool
 	currentEpoch             int64
@@ -30,7 +33,7 @@ type state struct {
 // readState asks for the jobs first, so that one that has ended shows in the slots, and for INFO
 // after the table, so that a link that is up is never one to an earlier primary.
 func (s *session) readState(ctx context.Context) (*state, error) {
-	var commands []wire.Command
+	commands := []wire.Command{{"CLUSTER", "MYSHARDID"}}
 	listJobs, hasJobs := jobsCommand(s.software.Migration)
 	if hasJobs {
 		commands = append(commands, listJobs)
@@ -40,12 +43,13 @@ func (s *session) readState(ctx context.Context) (*state, error) {
 		wire.Command{"CLUSTER", "INFO"},
 		wire.Command{"INFO", "server", "memory", "persistence", "replication", "keyspace"})...)
 	st, err := parseState(replies[len(commands):])
-	if err != nil || !hasJobs {
-		return st, err
+	if err != nil {
+		return nil, err
 	}
+	st.lineage, _ = replies[0].Text() // a server that is loading may refuse to say
 	// Only primaries move slots, and a replica may refuse to say.
-	if st.self.primary {
-		st.jobs, err = readJobs(s.software.Migration, replies[0])
+	if hasJobs && st.self.primary {
+		st.jobs, err = readJobs(s.software.Migration, replies[1])
 	}
 	return st, err
 }

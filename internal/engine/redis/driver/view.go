@@ -62,6 +62,7 @@ func (v *view) describe(memberAt func(string) (string, bool)) *planner.Servers {
 func (v *view) describeServer(s *server) *planner.Server {
 	described := &planner.Server{
 		ID:         s.self.id,
+		Lineage:    s.lineage,
 		Software:   s.software,
 		Follows:    s.self.follows,
 		Loading:    s.loading,
@@ -145,9 +146,23 @@ func (v *view) absent(memberAt func(string) (string, bool)) []planner.Node {
 	}
 	var absent []planner.Node
 	for _, id := range slices.Sorted(maps.Keys(accounts)) {
-		absent = append(absent, mergeAccounts(accounts[id], memberAt))
+		merged := mergeAccounts(accounts[id], memberAt)
+		merged.Unaware = v.unaware(accounts[id])
+		absent = append(absent, merged)
 	}
 	return absent
+}
+
+// unaware lists the members whose account of a node has an older epoch than the latest.
+func (v *view) unaware(accounts []*node) []string {
+	latest := slices.MaxFunc(accounts, func(a, b *node) int { return cmp.Compare(a.epoch, b.epoch) })
+	var members []string
+	for _, s := range v.servers {
+		if known := s.nodes[latest.id]; known != nil && known.epoch < latest.epoch {
+			members = append(members, s.Member)
+		}
+	}
+	return members
 }
 
 // mergeAccounts errs towards a node that matters: a primary, with all the slots anyone gives it.
