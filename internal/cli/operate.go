@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,12 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
 )
 
 type operateOptions struct {
-	spec                   v1alpha1.OperationSpec
-	noWait, acceptDataLoss bool
-	timeout                time.Duration
+	spec                           v1alpha1.OperationSpec
+	dryRun, noWait, acceptDataLoss bool
+	timeout                        time.Duration
 }
 
 func (a *app) restartCommand() *cobra.Command {
@@ -38,6 +40,7 @@ func (a *app) replaceCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.acceptDataLoss, "accept-data-loss", false,
 		"give up the members on lost nodes, or a --member that cannot start, and delete their volumes; data with no other copy is lost")
 	cmd.MarkFlagsMutuallyExclusive("accept-data-loss", "schedule")
+	cmd.MarkFlagsMutuallyExclusive("accept-data-loss", "dry-run")
 	return cmd
 }
 
@@ -55,6 +58,7 @@ func (a *app) operateCommand(o *operateOptions, verb, short string, examples ...
 	flags.StringVar(&o.spec.Member, "member", "", "only this member")
 	flags.StringVar(&o.spec.Schedule, "schedule", "", "a cron expression: do it at those times, and not now")
 	flags.StringVar(&o.spec.TimeZone, "time-zone", "", "the schedule's time zone, such as Europe/Athens; by default UTC")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "show what a run would do now, and change nothing")
 	flags.BoolVar(&o.noWait, "no-wait", false, "return once the Operation is stored")
 	addTimeoutFlag(cmd, &o.timeout)
 	cmd.MarkFlagsMutuallyExclusive("zone", "member")
@@ -75,6 +79,9 @@ func (o *operateOptions) run(cmd *cobra.Command, c *connection, args []string) e
 	if err := checkSubjects(t, o.spec); err != nil {
 		return err
 	}
+	if o.dryRun {
+		return o.preview(cmd, c, t)
+	}
 	operation := o.operation(t)
 	if err := c.client.Create(cmd.Context(), operation, client.FieldOwner(fieldManager)); apierrors.IsInvalid(err) {
 		return fieldProblems(err)
@@ -86,6 +93,29 @@ func (o *operateOptions) run(cmd *cobra.Command, c *connection, args []string) e
 		return nil
 	}
 	return follower{connection: c, out: cmd.ErrOrStderr(), timeout: o.timeout}.followAll(cmd.Context(), nil, operation)
+}
+
+func (o *operateOptions) preview(cmd *cobra.Command, c *connection, t target) error {
+	from, err := c.snapshot(cmd.Context(), t)
+	if err != nil {
+		return err
+	}
+	order := "(dry run)"
+	for _, m := range from.Cluster.Members {
+		switch chosen := !m.Leaving && cmp.Or(o.spec.Member, m.Name) == m.Name && cmp.Or(o.spec.Zone, m.Zone) == m.Zone; {
+		case chosen && o.spec.Action == v1alpha1.ActionReplace:
+			m.ReplaceOrder = order
+		case chosen && m.Pod != nil:
+			m.Pod.RestartOrder = order
+		}
+	}
+	forecast, err := engine.Preview(t.engine, t.cluster, from)
+	if err != nil {
+		return err
+	}
+	p := clusterPlan{Kind: t.engine.Kind(), Name: t.cluster.GetName(), Namespace: t.cluster.GetNamespace(), Forecast: forecast}
+	show(cmd.OutOrStdout(), p.text()...)
+	return blockage([]clusterPlan{p})
 }
 
 func (o *operateOptions) operation(t target) *v1alpha1.Operation {

@@ -95,9 +95,9 @@ func cachedNamespaces(names []string) (namespaces map[string]cache.Config) {
 	return namespaces
 }
 
-// canRead fails until the cache has all that the webhook reads, which it never does if a CRD is missing.
+// canRead fails until the cache has all that the webhook and the snapshots read, which it never does if a CRD is missing.
 func canRead(ctx context.Context, informers cache.Informers, engines []engine.Engine) error {
-	kinds := []client.Object{&corev1.Pod{}, &corev1.Node{}}
+	kinds := []client.Object{&corev1.Pod{}, &corev1.Node{}, &v1alpha1.Operation{}}
 	for _, e := range engines {
 		kinds = append(kinds, e.New())
 	}

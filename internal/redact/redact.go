@@ -17,15 +17,15 @@ import (
 // Mask stands in for a secret.
 const Mask = "REDACTED"
 
-const (
-	// shortestSecret keeps the "no" of a setting that only sounds secret from being masked everywhere.
-	shortestSecret = 4
-	// shortestUnnamed does the same for the port or the user that lies beside a password.
-	shortestUnnamed = 8
-)
+// shortestSecret keeps the "no" of a setting that only sounds secret from being masked everywhere.
+const shortestSecret = 4
+
+// besidePasswords are the keys of a Secret that say where and as whom to log in.
+var besidePasswords = []string{"host", "port", "user", "username"}
 
 var (
 	soundsSecret = regexp.MustCompile(`(?i)pass|pwd|secret|token|auth|credential|(api|access|private|license|tls)[-_.]?key`)
+	longToken    = regexp.MustCompile(`[\w+/=-]{32,}`)
 	urlPassword  = regexp.MustCompile(`(://[^/\s:@"]*:)[^\s/"]+@`)
 )
 
@@ -39,14 +39,17 @@ type Redactor struct {
 func (r *Redactor) LearnSecret(data map[string][]byte) {
 	for key, raw := range data {
 		value := strings.TrimSpace(string(raw))
-		if key == "host" || !soundsSecret.MatchString(key) && len(value) < shortestUnnamed {
+		if slices.Contains(besidePasswords, strings.ToLower(key)) {
 			continue
 		}
-		r.learn(value)
-		r.learn(base64.StdEncoding.EncodeToString(raw))
-		// A key or a list of passwords is logged a line at a time.
-		for line := range strings.Lines(value) {
-			r.learnIfLong(strings.TrimSpace(line))
+		if soundsSecret.MatchString(key) {
+			r.learn(value)
+		}
+		r.learnIfLong(string(raw))
+		// A key, or a file with several passwords, is logged in pieces.
+		lines := strings.ReplaceAll(value, `\n`, "\n")
+		for _, piece := range slices.Concat([]string{value}, strings.Split(lines, "\n"), longToken.FindAllString(lines, -1)) {
+			r.learnIfLong(strings.TrimSpace(piece))
 		}
 	}
 }

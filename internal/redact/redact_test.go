@@ -2,6 +2,7 @@ package redact_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"theseus.dev/theseus/internal/redact"
@@ -10,8 +11,12 @@ import (
 func TestText(t *testing.T) {
 	var r redact.Redactor
 	r.LearnSecret(map[string][]byte{"password": []byte("x7\n"), "old-password": []byte("x7-longer"), "port": []byte("6379"), "host": []byte("cache.shop.svc")})
+	hash := strings.Repeat("ab", 32)
+	r.LearnSecret(map[string][]byte{"app": []byte("sesame"), "set": []byte(`{"client": [{"sha256": "` + hash + `"}]}`)})
 	for text, want := range map[string]string{
 		"AUTH x7":                       "AUTH REDACTED",
+		"AUTH app sesame":               "AUTH app REDACTED",
+		"SETUSER #" + hash:              "SETUSER #REDACTED",
 		"AUTH x7-longer":                "AUTH REDACTED",
 		"cache.shop.svc:6379":           "cache.shop.svc:6379",
 		"redis://:p@ss@cache:6379/0":    "redis://:REDACTED@cache:6379/0",
