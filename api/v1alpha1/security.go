@@ -3,7 +3,7 @@ package v1alpha1
 import networkingv1 "k8s.io/api/networking/v1"
 
 // SecuritySpec says who may log in to a database, and how they reach it.
-// +kubebuilder:validation:XValidation:rule="has(self.tls) == has(oldSelf.tls)",fieldPath=".tls",reason=FieldValueForbidden,message="cannot be added or removed, since members with and without TLS cannot talk: make a new cluster"
+// +kubebuilder:validation:XValidation:rule="has(self.tls) == has(oldSelf.tls)",fieldPath=".tls",reason=FieldValueForbidden,message="cannot be added or removed, since members with and without TLS cannot talk: make a new cluster, or delete this one with whenDeleted: Retain and make it again over its volumes"
 type SecuritySpec struct {
 	// Auth holds passwords and users. Changes are applied with no restart.
 	// +optional

@@ -51,11 +51,14 @@ func (p *pass) keepCredentials(ctx context.Context, control *corev1.Secret) (set
 // isHeld is false without pods, since those that a paused cluster puts back need their credentials too.
 func (p *pass) isHeld() bool { return p.scope.Cluster.CommonSpec().Paused && len(p.inventory.Pods) > 0 }
 
-// storeData sets values of a Secret, and removes none.
-func (p *pass) storeData(ctx context.Context, secret *corev1.Secret, data map[string][]byte) error {
+// storeData sets values of a Secret. Of its other keys, it removes only those to drop.
+func (p *pass) storeData(ctx context.Context, secret *corev1.Secret, data map[string][]byte, drop ...string) error {
 	if err := p.edit(ctx, secret, func() {
 		if secret.Data == nil {
 			secret.Data = map[string][]byte{}
+		}
+		for _, key := range drop {
+			delete(secret.Data, key)
 		}
 		maps.Copy(secret.Data, data)
 	}); err != nil {
@@ -71,7 +74,7 @@ func (p *pass) ensureClientSecret(ctx context.Context, from *sources) (*corev1.S
 	if err != nil {
 		return nil, "", err
 	}
-	password := string(secret.Data[kube.PasswordKey])
+	password := cmp.Or(string(secret.Data[kube.NextPasswordKey]), string(secret.Data[kube.PasswordKey]))
 	switch {
 	case named != nil:
 		password = from.value(ctx, "spec.auth.passwordSecret", *named)
@@ -115,7 +118,11 @@ func (p *pass) publish(ctx context.Context, clients *corev1.Secret, set credenti
 	if !set.Delivered || !set.Client.Accept(password) || clients.Name == "" {
 		return nil
 	}
-	return p.storeData(ctx, clients, p.scope.ClientSecret(password, set.Trusted()).Data)
+	done := []string{kube.CAKey}
+	if string(clients.Data[kube.NextPasswordKey]) == password {
+		done = append(done, kube.NextPasswordKey)
+	}
+	return p.storeData(ctx, clients, p.scope.ClientSecret(password, set.Trusted()).Data, done...)
 }
 
 // followCredentials adds to the verdict what the credentials wait for.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -165,6 +166,8 @@ func TestSecurityOnARealAPIServer(t *testing.T) {
 		"neighbour": aNeighboursSecretIsOutOfReach,
 		"privilege": podSecurityJudgesThePods,
 		"password":  clientsHearOfAPasswordLast,
+		"generated": aGeneratedPasswordIsRotatedInPlace,
+		"again":     aClusterIsMadeAgainWithoutTLS,
 		"damage":    aDamagedSecretTakesNothingAway,
 		"policy":    theNetworkPolicyFollowsTheSpec,
 		"schema":    theSchemaRefusesWhatCannotWork,
@@ -228,6 +231,41 @@ func clientsHearOfAPasswordLast(n *tenant) {
 	n.want("no write within the overlap", n.secret("db-redis-control").ResourceVersion == version)
 	n.operate(time.Minute)
 	n.want("the first to go after it", !n.credentials().Client.Accept("first"))
+}
+
+func aGeneratedPasswordIsRotatedInPlace(n *tenant) {
+	n.must(n.apply(""))
+	n.wantStall("")
+	for _, key := range []string{"next-password", "password"} {
+		secret := n.secret("db-redis")
+		old := string(secret.Data["password"])
+		secret.Data[key] = []byte("by " + key)
+		n.must(n.Update(n.t.Context(), secret))
+		n.wantStall("")
+		n.want("clients to be left alone", maps.EqualFunc(n.secret("db-redis").Data, secret.Data, slices.Equal))
+
+		n.receipt.Edition = n.credentials().Edition
+		n.wantStall("")
+		data, accepted := n.secret("db-redis").Data, n.credentials().Client
+		n.want("clients to get it", string(data["password"]) == "by "+key && data["next-password"] == nil && strings.Contains(string(data["uri"]), key))
+		n.want("both to work", accepted.Accept(old) && accepted.Accept("by "+key))
+	}
+}
+
+func aClusterIsMadeAgainWithoutTLS(n *tenant) {
+	n.must(n.apply("tls: {}"))
+	n.wantStall("")
+	before := n.secret("db-redis").Data
+	n.want("TLS", before["ca.crt"] != nil && strings.HasPrefix(string(before["uri"]), "rediss:"))
+	// No garbage collector runs here.
+	for _, kind := range []client.Object{&v1alpha1.RedisCluster{}, &corev1.Pod{}, &corev1.Service{}, &policyv1.PodDisruptionBudget{}} {
+		n.must(n.DeleteAllOf(n.t.Context(), kind, client.InNamespace(n.namespace)))
+	}
+	n.must(n.apply(""))
+	n.wantStall("")
+	after := n.secret("db-redis").Data
+	n.want("no TLS", after["ca.crt"] == nil && strings.HasPrefix(string(after["uri"]), "redis:") && n.credentials().TLS == nil)
+	n.want("the same password", slices.Equal(before["password"], after["password"]))
 }
 
 func aDamagedSecretTakesNothingAway(n *tenant) {

@@ -12,6 +12,9 @@ import (
 const (
 	// PasswordKey is where both Secrets of a cluster hold their password.
 	PasswordKey = "password"
+	// NextPasswordKey is where a user puts a password in the clients' Secret, for Theseus to move
+	// to PasswordKey once it works.
+	NextPasswordKey = "next-password"
 	// CAKey holds the CAs to trust in the clients' Secret, and the cluster's own in the control Secret.
 	CAKey = "ca.crt"
 	// CAPrivateKey is in the control Secret, and is given to no pod.

@@ -73,11 +73,15 @@ func TestFaultPasswordRotation(t *testing.T) {
 	c := create(t, spec)
 	pods, generated := c.podUIDs(), c.Login(c.secret(base))
 
+	c.rotate("a generated password's successor", func() {
+		c.kubectl("patch", "secret", base, "-p", `{"stringData": {"next-password": "the-successor"}}`)
+	}, func(login writes.Login) bool { return login.Password == "the-successor" })
+
 	c.spec.Auth.PasswordSecret = &v1alpha1.SecretKey{Name: "mine"}
 	c.spec.Auth.Users = []v1alpha1.User{{Name: "shop", PasswordSecret: v1alpha1.SecretKey{Name: "mine", Key: "shop"}, Rules: "~shop:* +@all"}}
 	c.submit()
 	c.awaitCondition(v1alpha1.ConditionStalled, "SecretMissing", "no Secret mine")
-	c.wantEqual("members that still admit clients", c.admitting("", generated), 4)
+	c.wantEqual("members that still admit clients", c.admitting("", c.Login(c.secret(base))), 4)
 
 	const first, second = "the-first \"secret\"", "the-second-secret"
 	shop := writes.Login{Password: "the-shops-secret"}

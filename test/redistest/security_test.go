@@ -130,3 +130,28 @@ func TestUsersAndOldPasswordsOutlastARestart(t *testing.T) {
 		wantAnswer(t, "WRONGPASS", n.Login("shop", password), "PING")
 	})
 }
+
+// This is a resource that is deleted, and made again over its volumes.
+func TestStoppedMembersComeBackWithOrWithoutTLS(t *testing.T) {
+	redistest.OnEach(t, oldestAndNewest, func(t *testing.T, release tools.RedisServer) {
+		c := redistest.NewCluster(t, release, 2, 1)
+		c.Spec.Target.Volume = &plan.Volume{Bytes: 1 << 30}
+		converge(t, c, "create")
+		load := c.Fill(1000)
+		for _, certificate := range []*credentials.Certificate{redistest.NewCertificate(t, time.Now()), nil} {
+			nodes := c.Nodes
+			for _, n := range nodes {
+				_ = n.Stop()
+			}
+			c.Nodes = nil
+			c.Rotate(credentials.Wanted{TLS: certificate}, time.Now())
+			c.Nodes = nodes
+			for _, m := range c.State.Members {
+				c.NewPod(m)
+			}
+			converge(t, c, "come back")
+			load.Store.Reconnect(c.Login(redistest.ClientPassword))
+			load.Check()
+		}
+	})
+}

@@ -4248,7 +4248,8 @@ spec:
               rule: self.shards != 0 || has(self.storage)
             - fieldPath: .tls
               message: 'cannot be added or removed, since members with and without
-                TLS cannot talk: make a new cluster'
+                TLS cannot talk: make a new cluster, or delete this one with whenDeleted:
+                Retain and make it again over its volumes'
               reason: FieldValueForbidden
               rule: has(self.tls) == has(oldSelf.tls)
             - fieldPath: .storage
