@@ -194,7 +194,7 @@ func (p *planner) dismissEmptied() plan.Decision {
 	var emptied []*plan.Member
 	for _, s := range p.shards[p.spec.Shards:] {
 		if slices.ContainsFunc(s.members, p.ownsSlots) {
-			return plan.Decision{} // an update has to go first
+			continue // an update has to go first, and that may wait for a member of an empty shard
 		}
 		if !p.isEmpty(s) {
 			return plan.WaitFor(plan.Trouble, plan.ReasonUnsafe,
