@@ -36,7 +36,7 @@ const (
 	// AnnotationRevoked is written to a pod to void any deletion still on its way.
 	AnnotationRevoked = "theseus.dev/grant-revoked"
 	// AnnotationCredentials is written to a pod to have its kubelet read the Secrets again.
-	AnnotationCredentials = "theseus.dev/credentials"
+	AnnotationCredentials = "theseus.dev/credentials" //nolint:gosec // a name
 	// AnnotationNetworkPolicy is on the control Secret while the cluster may have one.
 	AnnotationNetworkPolicy = "theseus.dev/network-policy"
 	// AnnotationNextMember is on the control Secret, which outlives status.
