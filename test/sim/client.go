@@ -1,12 +1,14 @@
 package sim
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"reflect"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -100,6 +102,14 @@ func (c apiClient) Patch(_ context.Context, object client.Object, patch client.P
 }
 
 func merge(object client.Object, patch []byte) (client.Object, error) {
+	if pod, ok := object.(*corev1.Pod); ok && !bytes.Contains(patch, []byte(`"spec"`)) && len(pod.Spec.Containers) > 0 {
+		// Encoding whole pods would take a tenth of a run.
+		patched, err := merge(&corev1.Pod{ObjectMeta: pod.ObjectMeta, Status: pod.Status}, patch)
+		if err == nil {
+			field(patched, "Spec").Set(field(pod, "Spec"))
+		}
+		return patched, err
+	}
 	encoded, _ := json.Marshal(object) // API types always encode
 	merged, err := jsonpatch.MergePatch(encoded, patch)
 	if err != nil {

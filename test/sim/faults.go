@@ -29,6 +29,7 @@ var faults = []fault{
 	{1, (*world).killZone},
 	{4, (*world).drainMachine},
 	{2, (*world).retireMachine},
+	{2, (*world).operate},
 }
 
 // serverFaults are those to aim at a server that is busy.

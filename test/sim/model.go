@@ -60,7 +60,9 @@ type User interface {
 	ServerSpec(c v1alpha1.Cluster) *v1alpha1.ServerSpec
 	// Edit changes one of the engine's own fields, perhaps to something that cannot work.
 	Edit(c v1alpha1.Cluster)
-	// Mend takes back what cannot work. Status may say what that is.
+	// Halts tells that the spec asks for every member to stop.
+	Halts(c v1alpha1.Cluster) bool
+	// Mend takes back what cannot work, and a halt. Status may say what that is.
 	Mend(c v1alpha1.Cluster)
 }
 

@@ -57,9 +57,9 @@ func TestPlantedBugsAreFound(t *testing.T) {
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", b.overlay(t), "-run", "TestSeeds$", ".",
-				"-seeds", "2000", "-failures", "1", "-tail", "0")
+				"-seeds", "2000", "-failures", "1", "-tail", "0", "-matching", b.failure)
 			output, _ := cmd.CombinedOutput() // it is meant to fail
-			found := regexp.MustCompile(`seed \d+: (no convergence: )?(` + b.failure + `).*`).Find(output)
+			found := regexp.MustCompile(`seed \d+: .*`).Find(output)
 			if found == nil {
 				t.Fatalf("no seed failed with %q:\n%s", b.failure, output)
 			}

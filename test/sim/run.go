@@ -3,6 +3,9 @@ package sim
 import (
 	"time"
 
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"theseus.dev/theseus/api/v1alpha1"
 )
 
@@ -64,6 +67,7 @@ func newWorld(seed uint64, subject Subject, options Options) *world {
 	} else {
 		w.addMachines([]string{"a", "b", "c", "d"}[:zones], 2)
 	}
+	w.store.add(&storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: storageClass}, AllowVolumeExpansion: new(env.Chance(0.3))})
 	w.create()
 	return w
 }

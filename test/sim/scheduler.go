@@ -15,6 +15,8 @@ import (
 // machineMemory is the largest request that fits.
 var machineMemory = resource.MustParse("64Gi")
 
+const storageClass = "local"
+
 // machine is a node. Its volumes are local disks.
 type machine struct {
 	node *corev1.Node
@@ -108,7 +110,7 @@ func (w *world) bindClaim(pod *corev1.Pod, m *machine) string {
 		w.volumes[volume] = m
 		w.store.add(localDisk(volume, m))
 		bound := clone(claim)
-		bound.Spec.VolumeName = volume
+		bound.Spec.VolumeName, bound.Spec.StorageClassName = volume, new(storageClass)
 		w.store.put(bound)
 	}
 	return volume

@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"flag"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ var (
 	count    = flag.Uint64("seeds", 0, "how many seeds to run (500, or 1 with -seed)")
 	budget   = flag.Duration("for", 0, "stop taking new seeds after this long")
 	failures = flag.Int("failures", 3, "stop after this many seeds have failed")
+	matching = flag.String("matching", "", "count only the failures that match this regular expression")
 	tail     = flag.Int("tail", 60, "how many lines of a failing seed's trace to print")
 )
 
@@ -37,11 +39,13 @@ func seedCount() uint64 {
 }
 
 func TestSeeds(t *testing.T) {
+	counts, err := regexp.Compile(*matching)
+	must(t, err)
 	start, ran, failed, passes := time.Now(), uint64(0), 0, 0
 	for ; ran < seedCount() && failed < *failures && (*budget == 0 || time.Since(start) < *budget); ran++ {
 		seed := max(*first, 1) + ran
 		result := sim.Run(seed, redismodel.Subject, sim.Options{})
-		if passes += result.Passes; result.Failure != "" {
+		if passes += result.Passes; result.Failure != "" && counts.MatchString(result.Failure) {
 			failed++
 			t.Errorf("seed %d: %s\nreplay: go test ./test/sim -run TestSeeds -seed %d -tail 1000\n%s",
 				seed, result.Failure, seed, ending(result))

@@ -101,7 +101,7 @@ func (w *world) resource() v1alpha1.Cluster {
 
 func (w *world) allowsDowntime() bool {
 	c := w.resource()
-	return c != nil && c.CommonSpec().Updates.AllowDowntime
+	return c != nil && (c.CommonSpec().Updates.AllowDowntime || w.user.Halts(c))
 }
 
 // delete is a deletion by anyone.

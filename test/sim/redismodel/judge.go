@@ -91,6 +91,9 @@ func (m *Model) ownsSlots(n *node) bool {
 // Unmet implements sim.Model.
 func (m *Model) Unmet(c v1alpha1.Cluster, members []sim.Member) string {
 	spec := specOf(c)
+	if spec.Shards == 0 {
+		return "the data cannot be checked while it is halted"
+	}
 	if wanted := int(spec.Shards * (1 + *spec.ReplicasPerShard)); len(members) != wanted {
 		return fmt.Sprintf("there are %d members, not %d", len(members), wanted)
 	}

@@ -37,12 +37,24 @@ func (u *user) Create() v1alpha1.Cluster {
 func (u *user) ServerSpec(c v1alpha1.Cluster) *v1alpha1.ServerSpec { return &specOf(c).ServerSpec }
 
 func (u *user) Edit(c v1alpha1.Cluster) {
-	sim.Pick(u.Env, u.editShards, u.editShards, u.editShards, u.editReplicas, u.editImage, u.editImage, u.breakImage, u.editConfig, u.editConfig)(specOf(c))
+	if u.Halts(c) && u.Chance(0.5) {
+		u.editShards(specOf(c))
+	}
+	sim.Pick(u.Env, u.editShards, u.editShards, u.editShards, u.halt, u.editReplicas,
+		u.editImage, u.editImage, u.breakImage, u.editConfig, u.editConfig)(specOf(c))
 }
 
 func (u *user) editShards(spec *v1alpha1.RedisClusterSpec) {
 	spec.Shards = sim.Pick[int32](u.Env, 1, 2, 2, 3, 3, 3, 4)
 }
+
+func (u *user) halt(spec *v1alpha1.RedisClusterSpec) {
+	if spec.Storage != nil {
+		spec.Shards = 0
+	}
+}
+
+func (u *user) Halts(c v1alpha1.Cluster) bool { return specOf(c).Shards == 0 }
 
 func (u *user) editReplicas(spec *v1alpha1.RedisClusterSpec) {
 	spec.ReplicasPerShard = new(sim.Pick[int32](u.Env, 0, 1, 1, 1, 2))
@@ -71,6 +83,9 @@ func (u *user) editConfig(spec *v1alpha1.RedisClusterSpec) {
 // Mend goes forward to the newest release only when status says that there is no way back.
 func (u *user) Mend(c v1alpha1.Cluster) {
 	spec := specOf(c)
+	if u.Halts(c) {
+		u.editShards(spec)
+	}
 	for key, value := range spec.Config {
 		if string(value.Raw) == strconv.Quote(refusedValue) {
 			delete(spec.Config, key)
