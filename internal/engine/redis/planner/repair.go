@@ -17,9 +17,7 @@ func (p *planner) refuseSplit() plan.Decision {
 				continue
 			}
 			if both := p.server(a).Slots.Common(p.server(b).Slots); len(both) > 0 {
-				return plan.Block(plan.ReasonSplit, fmt.Sprintf(
-					"%s and %s do not know each other and both claim %s: joining them would delete the keys of one",
-					a.Name, b.Name, plan.Count(both.Count(), "slot")))
+				return p.settleClaims(a, b, both)
 			}
 		}
 	}

@@ -43,6 +43,8 @@ type Server struct {
 	// Strangers lists the answering members with slots whose ID this server does not know.
 	// It is filled only for a server with slots of its own.
 	Strangers []string `json:"strangers,omitempty"`
+	// Keyless are those of its slots that a stranger claims too, and in which it is seen to have no key.
+	Keyless Slots `json:"keyless,omitempty"`
 
 	Keys       int64 `json:"keys"`
 	UsedMemory int64 `json:"usedMemory"`
