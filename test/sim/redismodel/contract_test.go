@@ -111,6 +111,11 @@ func (s stage) describe(servers *planner.Servers) string {
 	for name, v := range servers.Answered {
 		lines = append(lines, fmt.Sprintf("%s: %#v, follows %q, synced %t, serving %t, slots %s, behind %v, %d keys %v",
 			name, v.Software, names[v.Follows], v.Synced, v.Serving, v.Slots, v.Behind, v.Keys, s.keys(name)))
+		for other, w := range servers.Answered {
+			if name < other && v.Lineage == w.Lineage {
+				lines = append(lines, fmt.Sprintf("%s: has the lineage of %s", name, other))
+			}
+		}
 		for _, move := range v.Moves {
 			lines = append(lines, fmt.Sprintf("%s: moves %s from %s to %s", name, move.Slots, names[move.From], names[move.To]))
 		}

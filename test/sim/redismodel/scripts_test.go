@@ -103,6 +103,23 @@ var scripts = []struct {
 		s.takeOver("a2")
 		s.check("promoted")
 	}},
+	{"an old primary returns to a successor that it never knew", []string{"redis-7.2", "redis-8.8", "valkey-9.1"}, func(s stage) {
+		s.form(true, "a")
+		s.follow("a2", "a", true)
+		s.check("replicated")
+		s.crash("a")
+		s.takeOver("a2")
+		s.follow("a3", "a2", true)
+		s.check("replicated again")
+		s.crash("a2")
+		s.takeOver("a3")
+		s.newPod("a", true)
+		// Whether it turns by itself depends on when it learns the other's shard ID.
+		s.repeat(func(answered map[string]*planner.Server) plan.Step {
+			return unless(answered["a"].Follows != "", planner.Replicate{Member: member("a"), Primary: member("a3")})
+		})
+		s.check("follows")
+	}},
 	{"an empty server at a primary's address", []string{"redis-8.8"}, func(s stage) {
 		s.form(false, "a")
 		s.follow("a2", "a", false)
