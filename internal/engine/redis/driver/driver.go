@@ -105,6 +105,8 @@ func (d *Driver) start(ctx context.Context, step plan.Step) error {
 	switch step := step.(type) {
 	case planner.AssignSlots:
 		return d.assignSlots(ctx, step)
+	case planner.ReleaseSlots:
+		return d.releaseSlots(ctx, step)
 	case planner.Replicate:
 		return d.replicate(ctx, step)
 	case planner.Promote:

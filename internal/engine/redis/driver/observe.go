@@ -44,6 +44,8 @@ func (d *Driver) Observe(ctx context.Context, targets []Target) *planner.Servers
 
 	servers := d.seen.describe(d.options.MemberAt)
 	servers.Silent = silent
+	d.seen.findKeyless(ctx, servers)
+	servers.Unclaimed = d.seen.findUnclaimed(ctx, servers.Absent)
 	servers.FixedSettings = d.catalogs.fixedSettings(ctx, answered)
 	return servers
 }
