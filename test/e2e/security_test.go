@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"net"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -140,7 +139,9 @@ func TestFaultCertificateRotation(t *testing.T) {
 	c.apply("grow, and try a new image")
 	c.wantAsSpecified()
 	c.wantText("a client in a pod", c.runApplication(secureApplication), "OK\nOK\nOK")
-	c.wantEqual("a shell that follows redirections", strings.Count(c.output("get a\nget b\nget c\n", "theseus", "shell", name), "is-"), 3)
+	for _, key := range []string{"a", "b", "c"} {
+		c.wantEqual("a shell that follows redirections", c.theseus("shell", name, "--", "get", key), "is-"+key)
+	}
 }
 
 // allPresent tells whether every member's certificate has the name.
