@@ -27,7 +27,9 @@ func (p *planner) acceptLoss() plan.Decision {
 // nothingCanReturn is the proof that the slots without an owner are nowhere.
 func (p *planner) nothingCanReturn() bool {
 	// A new member that finds no room must not keep the cluster down. One that is starting is worth the wait.
-	unheard := func(m *plan.Member) bool { return p.isLoading(m) || (!p.answers(m) && (!m.Blank() || !m.In(plan.Stuck))) }
+	unheard := func(m *plan.Member) bool {
+		return p.isLoading(m) || (!p.answers(m) && (!m.Blank() || !m.In(plan.Stuck)))
+	}
 	hasHeir := func(node Node) bool { return len(p.heirsOf(node)) > 0 }
 	// A replica whose primary no server remembers has no heir's standing, but it has the data.
 	keepsCopy := func(m *plan.Member) bool { return p.followsLostNode(m) && p.server(m).Keys > 0 }
