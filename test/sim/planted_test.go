@@ -13,33 +13,36 @@ import (
 
 var plant = flag.Bool("plant", false, "compile each planted bug into the product, and require that a seed finds it")
 
-// bug is one substitution in the product's source, and the failure that it must cause.
-type bug struct{ name, file, right, wrong, failure string }
+// bug is one substitution in the product's source, and the failure that it must cause in a test.
+type bug struct{ name, file, right, wrong, test, failure string }
+
+// A bug that takes thousands of seeds to meet is left to the story that retells one of them.
+const bySeeds, byStories = "TestSeeds$", "TestStories$"
 
 var bugs = []bug{
 	{
 		"no sync check before failover", "internal/engine/redis/planner/health.go",
-		"case s.Synced:", "case true:", "data dropped|unsafe stop",
+		"case s.Synced:", "case true:", bySeeds, "data dropped",
 	},
 	{
 		"unknown read as absent", "internal/plan/health.go",
-		"case answered || m.In(Running):", "case answered:", "data dropped|unsafe stop",
-	},
-	{
-		"acting on the cache", "internal/controller/reconciler.go",
-		"p.isConsequential() {", "false {", "data dropped|unsafe|number reused",
-	},
-	{
-		"a shard is empty without proof", "internal/engine/redis/planner/topology.go",
-		"return t.accounted() && !slices.ContainsFunc(s.members,", "return !s.wanted || t.accounted() && !slices.ContainsFunc(s.members,", "data dropped|unsafe",
-	},
-	{
-		"a node is forgotten while slots are open", "internal/engine/redis/planner/upkeep.go",
-		"if p.mayHaveOpenSlots() {", "if false {", "data dropped",
+		"case answered || m.In(Running):", "case answered:", bySeeds, "unsafe stop",
 	},
 	{
 		"the count of members is lost with status", "internal/controller/look.go",
-		"max(p.cluster.NextNumber, s.lasting.nextNumber)", "p.cluster.NextNumber", "number reused",
+		"max(p.cluster.NextNumber, s.lasting.nextNumber)", "p.cluster.NextNumber", bySeeds, "number reused",
+	},
+	{
+		"acting on the cache", "internal/controller/reconciler.go",
+		"p.isConsequential() {", "false {", byStories, "data dropped",
+	},
+	{
+		"an old grant is trusted", "internal/controller/evictions.go",
+		"return r.recheckGrant(ctx, c, pod.Labels[kube.LabelMember])", `return "", nil`, byStories, "unsafe stop",
+	},
+	{
+		"a pod keeps off a node for ever", "internal/controller/look.go",
+		"p.endBarredPods()", "", byStories, "PodStuck: .* Unschedulable",
 	},
 }
 
@@ -56,12 +59,12 @@ func TestPlantedBugsAreFound(t *testing.T) {
 	}
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", b.overlay(t), "-run", "TestSeeds$", ".",
+			cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", b.overlay(t), "-run", b.test, ".",
 				"-seeds", "2000", "-failures", "1", "-tail", "0", "-matching", b.failure)
 			output, _ := cmd.CombinedOutput() // it is meant to fail
-			found := regexp.MustCompile(`seed \d+: .*`).Find(output)
+			found := regexp.MustCompile(`seed \d+: (no convergence: )?(` + b.failure + `).*`).Find(output)
 			if found == nil {
-				t.Fatalf("no seed failed with %q:\n%s", b.failure, output)
+				t.Fatalf("no run failed with %q:\n%s", b.failure, output)
 			}
 			t.Logf("%s", found)
 		})

@@ -10,7 +10,7 @@ import (
 	"theseus.dev/theseus/internal/kube"
 )
 
-// Story is a run whose faults are chosen by hand, so that it outlasts changes that send seeds another way.
+// Story is a run whose faults are scripted, so that it outlasts changes that send seeds another way.
 type Story struct{ w *world }
 
 // NewStory creates a cluster without volumes. The seed decides only the layout and the timing.

@@ -39,7 +39,7 @@ func TestStories(t *testing.T) {
 				s := sim.NewStory(seed, redismodel.Subject, sized(2, story.replicas))
 				story.tell(s)
 				if result := s.Settle(); result.Failure != "" {
-					t.Fatalf("%s\n%s", result.Failure, ending(result))
+					t.Fatalf("seed %d: %s\n%s", seed, result.Failure, ending(result))
 				}
 			}
 		})
