@@ -14,7 +14,17 @@ const (
 	// patience only ends a test that hangs. No test asserts a speed.
 	patience  = 3 * time.Minute
 	pollEvery = 200 * time.Millisecond
+	// timeToTidy is kept for cleanups. The time-out of go test runs none, and could leave machines off.
+	timeToTidy = 45 * time.Second
 )
+
+// patience is shorter near the time-out of go test.
+func (c *cluster) patience() time.Duration {
+	if deadline, ok := c.t.Deadline(); ok {
+		return max(time.Second, min(patience, time.Until(deadline)-timeToTidy).Round(time.Second))
+	}
+	return patience
+}
 
 // ctx outlives the test's own, since the last checks run in its cleanup.
 func (c *cluster) ctx() context.Context { return context.WithoutCancel(c.t.Context()) }
@@ -42,9 +52,10 @@ func (c *cluster) wantText(what, text, part string) {
 
 func (c *cluster) await(what string, holds func() bool) {
 	c.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(pollEvery) {
+	limit := c.patience()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(pollEvery) {
 		if time.Now().After(deadline) {
-			c.t.Fatalf("waited %s for %s", patience, what)
+			c.t.Fatalf("waited %s for %s", limit, what)
 		}
 	}
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -35,6 +36,8 @@ type cluster struct {
 	spec  v1alpha1.RedisClusterSpec
 	load  *load
 	since metav1.Time
+	// diagnosed is true if a subtest has said all there is to say.
+	diagnosed bool
 }
 
 // onVolumes is a spec to start from.
@@ -66,20 +69,30 @@ func config(settings map[string]any) v1alpha1.Config {
 // be there and no password may have leaked.
 func create(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
 	t.Helper()
+	c := prepare(t, spec)
+	c.apply("create")
+	c.load = startLoad(c)
+	return c
+}
+
+// prepare is create for a test that applies the spec itself.
+func prepare(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
+	t.Helper()
+	if deadline, ok := t.Deadline(); ok && time.Until(deadline) < timeToTidy {
+		t.Fatal("go test is about to time out")
+	}
 	s, err := scene.Open(t.Context(), "e2e")
 	if err != nil {
 		t.Fatal(err)
 	}
 	c := &cluster{Scene: s, t: t, spec: spec, since: metav1.Now()}
 	t.Cleanup(c.finish)
-	c.apply("create")
-	c.load = startLoad(c)
 	return c
 }
 
 func (c *cluster) finish() {
 	defer func() {
-		if c.t.Failed() {
+		if c.t.Failed() && !c.diagnosed {
 			c.diagnose()
 		}
 		if err := c.Close(c.ctx()); err != nil {

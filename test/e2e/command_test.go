@@ -67,10 +67,10 @@ func (c *cluster) submit() {
 // follow applies the spec, and returns when the cluster is ready or held.
 func (c *cluster) follow() {
 	c.t.Helper()
-	c.output(c.manifest(), "theseus", "apply", "-f", "-", "--yes", "--timeout", patience.String())
+	c.output(c.manifest(), "theseus", "apply", "-f", "-", "--yes", "--timeout", c.patience().String())
 }
 
 func (c *cluster) wait() {
 	c.t.Helper()
-	c.theseus("wait", name, "--timeout", patience.String())
+	c.theseus("wait", name, "--timeout", c.patience().String())
 }

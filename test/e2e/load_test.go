@@ -15,9 +15,11 @@ const (
 
 // load writes to a cluster all the time. Each stage has its own checker, and so its own figures.
 type load struct {
-	c        *cluster
-	store    *writes.Redis
-	checkers []*writes.Checker
+	c     *cluster
+	store *writes.Redis
+	// confirmed is set once the load counts only the writes that must outlive a crash.
+	confirmed *writes.Confirmed
+	checkers  []*writes.Checker
 }
 
 func startLoad(c *cluster) *load {
@@ -38,18 +40,21 @@ func (l *load) fill(keys int) {
 }
 
 // next starts a new checker before it stops the last, so that the writes never pause.
-func (l *load) next() *writes.Checker {
-	checker := writes.New(l.store)
-	checker.Start(l.c.ctx(), writes.Load{Rate: 50, MaxDuration: 30 * time.Minute})
+func (l *load) next() {
+	checker, pace := writes.New(l.store), writes.Load{Rate: 50, MaxDuration: 30 * time.Minute}
+	if l.confirmed != nil {
+		checker, pace.Timeout, pace.Writers = writes.New(*l.confirmed), 2*writes.ConfirmTimeout, 8
+	}
+	checker.Start(l.c.ctx(), pace)
 	l.stop()
 	l.checkers = append(l.checkers, checker)
-	return checker
 }
 
 func (l *load) during(do func()) writes.Report {
 	l.c.t.Helper()
-	checker := l.next()
+	l.next()
 	do()
+	checker := l.current() // do may have started another
 	acknowledged := checker.Progress().Acknowledged
 	l.c.await("a write to be acknowledged", func() bool { return checker.Progress().Acknowledged > acknowledged })
 	return checker.Progress()
@@ -90,6 +95,26 @@ func (l *load) wantNothingMissing() {
 		l.c.t.Error(report)
 	} else {
 		l.c.t.Log(report)
+	}
+}
+
+// expectCrashes has the load count only the writes that WAIT confirms, or WAITAOF where there
+// are volumes. It returns when the earlier writes have reached the replicas.
+func (c *cluster) expectCrashes() {
+	c.t.Helper()
+	c.load.confirmed = &writes.Confirmed{Redis: c.load.store, Replicas: int(*c.spec.ReplicasPerShard), OnDisk: c.spec.Storage != nil}
+	c.load.next()
+	c.awaitCopies()
+}
+
+// awaitCopies returns when every replica has what its primary has now.
+func (c *cluster) awaitCopies() {
+	c.t.Helper()
+	for _, s := range c.shards() {
+		offset := c.info(s.primary, "master_repl_offset")
+		for _, replica := range s.replicas {
+			c.await(replica+" to catch up", func() bool { return c.info(replica, "master_repl_offset") >= offset })
+		}
 	}
 }
 

@@ -34,6 +34,24 @@ func (c *cluster) withRole(role string) []member {
 	return slices.DeleteFunc(c.members(), func(m member) bool { return m.Role != role })
 }
 
+type shard struct {
+	primary  string
+	replicas []string
+}
+
+func (c *cluster) shards() []shard {
+	c.t.Helper()
+	shards := make([]shard, c.spec.Shards)
+	for _, m := range c.members() {
+		if s := &shards[c.number(m.Shard)]; m.Role == "primary" {
+			s.primary = m.Name
+		} else {
+			s.replicas = append(s.replicas, m.Name)
+		}
+	}
+	return shards
+}
+
 // wantAsSpecified checks the members against the spec: their number, image and share of the slots.
 func (c *cluster) wantAsSpecified() {
 	c.t.Helper()

@@ -38,7 +38,9 @@ func (c *cluster) logOf(pod corev1.Pod) []logLine {
 	read := func(container string, previous bool) {
 		options := &corev1.PodLogOptions{Container: container, Previous: previous, Timestamps: true, SinceTime: &c.since}
 		raw, err := api.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(c.ctx())
-		c.must(err)
+		if !previous { // the kubelet may have collected an earlier container
+			c.must(err)
+		}
 		for line := range strings.Lines(string(raw)) {
 			stamp, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 			at, _ := time.Parse(time.RFC3339Nano, stamp) // the kubelet's own remarks have no stamp
@@ -83,8 +85,7 @@ func (c *cluster) stepsSince(began time.Time) []step {
 	return steps
 }
 
-// killLeader gives the leading operator no chance to finish a pass or to hand over its lease.
-func (c *cluster) killLeader() {
+func (c *cluster) leader() corev1.Pod {
 	c.t.Helper()
 	holder := c.kubectl("get", "lease", "theseus", "-n", lab.Namespace, "-o", "jsonpath={.spec.holderIdentity}")
 	pods := c.operatorPods()
@@ -92,9 +93,20 @@ func (c *cluster) killLeader() {
 	if i < 0 {
 		c.t.Fatalf("the lease is held by %q, which is no pod of the operator", holder)
 	}
-	machine, err := c.Lab.Machine(pods[i].Spec.NodeName)
+	return pods[i]
+}
+
+func (c *cluster) killLeader() {
+	c.t.Helper()
+	c.kill(c.leader())
+}
+
+// kill gives an operator no chance to finish a pass or to hand over its lease.
+func (c *cluster) kill(operator corev1.Pod) {
+	c.t.Helper()
+	machine, err := c.Lab.Machine(operator.Spec.NodeName)
 	c.must(err)
-	container := strings.TrimPrefix(pods[i].Status.ContainerStatuses[0].ContainerID, "containerd://")
+	container := strings.TrimPrefix(operator.Status.ContainerStatuses[0].ContainerID, "containerd://")
 	_, err = machine.Run(c.ctx(), "ctr", "--namespace", "k8s.io", "tasks", "kill", "--signal", "SIGKILL", container)
 	c.must(err)
 }
