@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync"
 	"testing"
 
 	"theseus.dev/theseus/api/v1alpha1"
@@ -13,6 +15,30 @@ import (
 )
 
 // These tests run alone, since they take machines from every test. Each zone has one worker.
+
+func TestFaultPowerCut(t *testing.T) {
+	runTrials(t, outageSpec(),
+		trial{"a node", func(c *cluster) {
+			_, others := c.workersByLeader()
+			c.outage(c.powerOff(others[0]), c.awaitService)
+		}},
+		trial{"the zone of the leader", func(c *cluster) {
+			leaders, _ := c.workersByLeader()
+			c.outage(c.powerOff(leaders), func() {
+				c.awaitService()
+				c.awaitCondition(v1alpha1.ConditionReady, "MemberDown", "its whole zone is down")
+			})
+		}},
+	)
+}
+
+func TestFaultBlackout(t *testing.T) {
+	runTrials(t, outageSpec(), trial{"every machine", func(c *cluster) {
+		machines, err := c.Lab.Machines()
+		c.must(err)
+		c.outage(c.powerOff(machines...), func() {})
+	}})
+}
 
 func TestFaultPartition(t *testing.T) {
 	runTrials(t, outageSpec(),
@@ -55,12 +81,32 @@ func (c *cluster) outage(d disaster, meanwhile func()) {
 	c.wantEqual("claims", c.claimUIDs(), claims)
 }
 
+func (c *cluster) powerOff(machines ...*lab.Machine) disaster {
+	return disaster{
+		begin: func(ctx context.Context) error { return onEach(ctx, machines, (*lab.Machine).PowerOff) },
+		end: func(ctx context.Context) error {
+			off := slices.DeleteFunc(slices.Clone(machines), (*lab.Machine).IsOn)
+			return errors.Join(onEach(ctx, off, (*lab.Machine).PowerOn), onEach(ctx, off, (*lab.Machine).AwaitReady))
+		},
+	}
+}
+
 // cutOff leaves both sides their link to the control plane, so no node looks lost.
 func (c *cluster) cutOff(worker *lab.Machine, from ...*lab.Machine) disaster {
 	return disaster{
 		begin: func(ctx context.Context) error { return c.Lab.Partition(ctx, []*lab.Machine{worker}, from) },
 		end:   c.Lab.Heal,
 	}
+}
+
+func onEach(ctx context.Context, machines []*lab.Machine, do func(*lab.Machine, context.Context) error) error {
+	errs := make([]error, len(machines))
+	var all sync.WaitGroup
+	for i, machine := range machines {
+		all.Go(func() { errs[i] = do(machine, ctx) })
+	}
+	all.Wait()
+	return errors.Join(errs...)
 }
 
 func (c *cluster) workersByLeader() (leaders *lab.Machine, others []*lab.Machine) {

@@ -34,6 +34,28 @@ func TestFaultPodHeldByAFinalizer(t *testing.T) {
 	c.wantAsSpecified()
 }
 
+// It runs alone, since it adds a node.
+func TestFaultPodHeldByADeadKubelet(t *testing.T) {
+	spec := onVolumes(valkey91, 1, 1)
+	spec.Zones, spec.Disruptions.ReplaceAfterSeconds = []string{"a"}, 10
+	c := prepare(t, spec)
+	spare := c.addWorker("spare", "a")
+	c.follow()
+	c.load = startLoad(c)
+	members := c.membersOn("spare")
+	c.wantEqual("members on the spare", len(members), 1)
+
+	c.stage("replace the member", func() {
+		_, err := spare.Run(c.ctx(), "systemctl", "stop", "kubelet")
+		c.must(err)
+		c.must(c.Client.Delete(c.ctx(), new(c.pods()[members[0]])))
+		c.await("the pod to go", func() bool { return len(c.membersOn("spare")) == 0 })
+		c.must(spare.Remove(c.ctx()))
+		c.awaitWhole()
+	})
+	c.wantAsSpecified()
+}
+
 // hold puts a finalizer on an object, until release is called or the test ends.
 func (c *cluster) hold(object client.Object) (release func()) {
 	c.t.Helper()
