@@ -57,7 +57,7 @@ func TestOperationRestartsAndReplaces(t *testing.T) {
 	c.wantEqual("claims", c.claimUIDs(), claims)
 
 	primary := c.withRole("primary")[0].Name
-	c.operate(v1alpha1.OperationSpec{Action: v1alpha1.ActionReplace, Member: primary}, v1alpha1.PhaseSucceeded, "1 member")
+	c.theseus("replace", name, "--member", primary, "--timeout", patience.String())
 	c.wantEqual("claims that are kept", kept(claims, c.claimUIDs()), len(claims)-1)
 	c.wantEqual("whether "+primary+" is left", slices.Contains(keys(c.claims()), primary), false)
 	c.wantAsSpecified()
@@ -104,7 +104,7 @@ func TestFaultLostShard(t *testing.T) {
 	c.must(c.Client.Delete(c.ctx(), new(c.pods()[lost.Name]), client.GracePeriodSeconds(1)))
 	c.awaitCondition(v1alpha1.ConditionStalled, "DataLost", lost.Slots+" slots")
 
-	c.operate(v1alpha1.OperationSpec{Action: v1alpha1.ActionAcceptDataLoss}, v1alpha1.PhaseSucceeded, "the cluster serves again")
+	c.theseus("replace", name, "--accept-data-loss", "--timeout", patience.String())
 	c.wait()
 	c.wantAsSpecified()
 	c.wantEqual("the keys of the other shards", sizes(), before)

@@ -43,10 +43,12 @@ func (w *world) run(command string) []string {
 	switch verb {
 	case "spec": // spec PATCH changes the spec
 		patch(w, &w.spec, rest)
-	case "cluster": // cluster PATCH, member NAME PATCH and server NAME PATCH change the snapshot
+	case "cluster": // cluster PATCH, servers PATCH, member NAME PATCH and server NAME PATCH change the snapshot
 		patch(w, w.cluster, rest)
 	case "member":
 		patch(w, w.member(name), change)
+	case "servers":
+		patch(w, w.servers, rest)
 	case "server":
 		patch(w, w.servers.Answered[name], w.withIDs(change))
 	case "silence": // silence NAME makes a server stop answering, while its peers remember it
