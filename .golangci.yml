@@ -68,7 +68,7 @@ linters:
             - theseus.dev/theseus/api/v1alpha1$
             - theseus.dev/theseus/internal/safety$
         planners:
-          files: ["**/internal/engine/*/planner/**", "!$test"]
+          files: ["**/internal/engine/*/planner/**", "**/internal/engine/cassandra/wire/**", "!$test"]
           list-mode: strict
           allow:
             - cmp$
@@ -81,6 +81,7 @@ linters:
             - strconv$
             - strings$
             - theseus.dev/theseus/api/v1alpha1$
+            - theseus.dev/theseus/internal/engine/cassandra/wire$
             - theseus.dev/theseus/internal/plan$
             - theseus.dev/theseus/internal/safety$
         engines:
@@ -92,7 +93,7 @@ linters:
             - {pkg: theseus.dev/theseus/internal/kube, desc: engines lie below the Kubernetes objects}
             - {pkg: theseus.dev/theseus/internal/manifest, desc: engines lie below the manifests}
         only-commands-name-an-engine:
-          files: ["**/internal/**", "!**/internal/engine/redis/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/engine/redis/**", "!**/internal/engine/cassandra/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: theseus.dev/theseus/internal/engine/, desc: take an engine.Engine instead}
@@ -100,6 +101,12 @@ linters:
           files: ["**/internal/engine/redis/**"]
           list-mode: lax
           allow: [theseus.dev/theseus/internal/engine/redis]
+          deny:
+            - {pkg: theseus.dev/theseus/internal/engine/, desc: what two engines share belongs in a shared package}
+        cassandra-names-no-other-engine:
+          files: ["**/internal/engine/cassandra/**"]
+          list-mode: lax
+          allow: [theseus.dev/theseus/internal/engine/cassandra]
           deny:
             - {pkg: theseus.dev/theseus/internal/engine/, desc: what two engines share belongs in a shared package}
         cli:

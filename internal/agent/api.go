@@ -34,8 +34,8 @@ type API struct {
 	ControlPassword string
 	// Ready returns why the server should get no clients. Anyone may read the reason.
 	Ready func(context.Context) error
-	// Reads holds the engine's own handlers of GET, by path.
-	Reads map[string]http.Handler
+	// Reads and Orders hold the engine's own handlers of GET and of POST, by path.
+	Reads, Orders map[string]http.Handler
 }
 
 // Listen serves the API at the address until stop is called.
@@ -59,11 +59,14 @@ func (a API) Listen(address string) (stop func(), err error) {
 
 // Handler routes the API's requests.
 func (a API) Handler() http.Handler {
-	info := Info{Protocol, version.Version, slices.Sorted(maps.Keys(a.Reads))}
+	info := Info{Protocol, version.Version, append(slices.Sorted(maps.Keys(a.Reads)), slices.Sorted(maps.Keys(a.Orders))...)}
 	guarded := http.NewServeMux()
 	guarded.Handle("GET "+InfoPath, JSON(func(context.Context) (Info, error) { return info, nil }))
 	for path, handler := range a.Reads {
 		guarded.Handle("GET "+path, handler)
+	}
+	for path, handler := range a.Orders {
+		guarded.Handle("POST "+path, handler)
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+ReadyPath, a.serveReady)
@@ -101,5 +104,17 @@ func JSON[T any](read func(context.Context) (T, error)) http.Handler {
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(value)
+	})
+}
+
+// Order hands the JSON of a request to take.
+func Order[T any](take func(context.Context, T) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var order T
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, longestOrder)).Decode(&order); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+		} else if err := take(r.Context(), order); err != nil {
+			http.Error(w, err.Error(), http.StatusConflict)
+		}
 	})
 }

@@ -15,7 +15,10 @@ var direct = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-const longestAnswer = 1 << 20
+const (
+	longestAnswer = 16 << 20
+	longestOrder  = 1 << 20
+)
 
 // Get reads a path of the agent at host:port.
 func Get[T any](ctx context.Context, address, path, controlPassword string) (T, error) {
@@ -30,6 +33,21 @@ func Get[T any](ctx context.Context, address, path, controlPassword string) (T, 
 		err = json.Unmarshal(body, &value)
 	}
 	return value, err
+}
+
+// Post gives an order to the agent at host:port.
+func Post[T any](ctx context.Context, address, path, bearer string, order T) error {
+	body, err := json.Marshal(order)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+bearer)
+	_, err = send(request)
+	return err
 }
 
 func send(request *http.Request) ([]byte, error) {
