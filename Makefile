@@ -31,7 +31,7 @@ build: ## Build bin/theseus
 	go build -ldflags '-X theseus.dev/theseus/internal/version.Version=$(VERSION)' -o bin/theseus ./cmd/theseus
 
 test: ## Run every test that needs no root
-	@$(TOOLS) install redis kube-apiserver etcd helm
+	@$(TOOLS) install redis cassandra jolokia kube-apiserver etcd helm
 	go test -count=1 ./...
 
 generate: ## Regenerate the deep copies and the CRDs

@@ -108,6 +108,15 @@ func RepoRoot() (string, error) {
 
 // bin returns the folder that holds the bundle's programs, if it is installed.
 func (b bundle) bin() (string, error) {
+	dir, err := b.installed()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "bin"), nil
+}
+
+// installed returns the bundle's folder, if it is complete.
+func (b bundle) installed() (string, error) {
 	dir, err := b.dir()
 	if err != nil {
 		return "", err
@@ -115,7 +124,7 @@ func (b bundle) bin() (string, error) {
 	if !complete(dir) {
 		return "", fmt.Errorf("%s is not installed: run `make test` or `make tools`", filepath.Base(dir))
 	}
-	return filepath.Join(dir, "bin"), nil
+	return dir, nil
 }
 
 func (b bundle) dir() (string, error) {

@@ -1,0 +1,2 @@
+
+storage_compatibility_mode: CASSANDRA_4
