@@ -16,7 +16,7 @@ import (
 )
 
 var errUsage = errors.New(`usage:
-  theseus-agent install
+  theseus-agent install [--with=FILE...]
   theseus-agent redis serve --hostname=NAME [--ephemeral]
   theseus-agent redis try [--hostname=NAME] [--ephemeral]
   theseus-agent redis shell [ARGS...]`)
@@ -37,8 +37,8 @@ func main() {
 
 func run(ctx context.Context, args []string) error {
 	switch {
-	case len(args) == 1 && args[0] == "install":
-		return agent.Install(agent.Binary)
+	case len(args) >= 1 && args[0] == "install":
+		return install(args[1:])
 	case len(args) >= 2 && args[0] == "redis":
 		return runRedis(ctx, args[1], args[2:])
 	}

@@ -50,6 +50,22 @@ func TestInstallCopiesTheProgram(t *testing.T) {
 	}
 }
 
+func TestInstallCopiesFurtherFiles(t *testing.T) {
+	jar, dir := filepath.Join(t.TempDir(), "a.jar"), t.TempDir()
+	if err := Install(filepath.Join(dir, "agent"), jar); !os.IsNotExist(err) {
+		t.Errorf("a missing file gave %v", err)
+	}
+	if err := os.WriteFile(jar, []byte("classes"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := Install(filepath.Join(dir, "agent"), jar); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := os.ReadFile(filepath.Join(dir, "a.jar")); string(got) != "classes" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestReadPod(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv(EnvPodIP, "127.0.0.1")

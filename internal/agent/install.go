@@ -3,32 +3,40 @@ package agent
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 )
 
-// Install copies the running program to path. Nobody sees a half-written copy there.
-func Install(path string) error {
+// Install copies the running program to path, and each further file beside it under its own name.
+// Nobody sees a half-written copy there.
+func Install(path string, with ...string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	partial := path + ".partial"
-	if err := copyProgram(self, partial); err != nil {
-		return err
+	for _, file := range with {
+		if err := install(file, filepath.Join(filepath.Dir(path), filepath.Base(file)), 0o644); err != nil {
+			return err
+		}
 	}
-	return os.Rename(partial, path)
+	return install(self, path, 0o755)
 }
 
-func copyProgram(from, to string) error {
+func install(from, to string, mode fs.FileMode) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755) //nolint:gosec // it is a program
+	partial := to + ".partial"
+	target, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	if err := errors.Join(err, target.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial, to)
 }
