@@ -17,10 +17,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
-// Operator builds the image that holds /theseus and /theseus-agent, and nothing else.
+// Operator builds the image that holds /theseus, /theseus-agent and /jolokia.jar, and nothing else.
 type Operator struct {
 	Source  string // the top of the module
 	Version string
+	Jolokia string // the path of the jar, which Cassandra's pods copy from the image
 }
 
 // Local builds the image for this host, and leaves its two programs in bin.
@@ -90,6 +91,7 @@ func (o Operator) spec(arch, bin string) Spec {
 		Layers: []Layer{{
 			"/theseus":       Program(filepath.Join(bin, "theseus")),
 			"/theseus-agent": Program(filepath.Join(bin, "theseus-agent")),
+			"/jolokia.jar":   {Mode: 0o644, Source: o.Jolokia},
 		}},
 	}
 }

@@ -24,7 +24,7 @@ import (
 )
 
 func standIn(version string) image.Operator {
-	return image.Operator{Source: "testdata/standin", Version: version}
+	return image.Operator{Source: "testdata/standin", Version: version, Jolokia: "testdata/standin/go.mod"}
 }
 
 func TestPushPublishesBothArchitectures(t *testing.T) {
@@ -47,8 +47,8 @@ func TestPushPublishesBothArchitectures(t *testing.T) {
 		if file.Architecture != arch || file.Config.User != "65532:65532" || !slices.Equal(file.Config.Entrypoint, []string{"/theseus"}) {
 			t.Errorf("%s has the configuration %+v", arch, file)
 		}
-		if got := programsFor(t, img, machine); !slices.Equal(got, []string{"theseus", "theseus-agent"}) {
-			t.Errorf("%s has the programs %q", arch, got)
+		if got := filesFor(t, img, machine); !slices.Equal(got, []string{"jolokia.jar", "theseus", "theseus-agent"}) {
+			t.Errorf("%s has the files %q", arch, got)
 		}
 	}
 }
@@ -71,8 +71,8 @@ func TestLocalDigestFollowsContent(t *testing.T) {
 	}
 }
 
-// programsFor lists the image's files that anyone may run on the machine.
-func programsFor(t *testing.T, img v1.Image, machine elf.Machine) []string {
+// filesFor lists the image's files that anyone may read or, on the machine, run.
+func filesFor(t *testing.T, img v1.Image, machine elf.Machine) []string {
 	t.Helper()
 	var names []string
 	for files := tar.NewReader(mutate.Extract(img)); ; {
@@ -81,6 +81,10 @@ func programsFor(t *testing.T, img v1.Image, machine elf.Machine) []string {
 			return names
 		}
 		check(t, err)
+		if header.Mode == 0o644 && header.Size > 0 {
+			names = append(names, header.Name)
+			continue
+		}
 		content, err := io.ReadAll(files)
 		check(t, err)
 		program, err := elf.NewFile(bytes.NewReader(content))

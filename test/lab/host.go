@@ -28,7 +28,7 @@ func (l *Lab) prepare(ctx context.Context) error {
 	if err := l.installHostPackages(ctx); err != nil {
 		return err
 	}
-	if err := tools.Install(ctx, l.Progress, "kubeadm", "coredns", "helm", "redis", "etcd"); err != nil {
+	if err := tools.Install(ctx, l.Progress, "kubeadm", "coredns", "helm", "redis", "etcd", "jolokia"); err != nil {
 		return err
 	}
 	if err := l.buildBase(ctx); err != nil {

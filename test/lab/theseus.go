@@ -52,7 +52,11 @@ metadata:
 
 // loadOperator tags the image by its content, so that the pods restart exactly when it has changed.
 func (l *Lab) loadOperator(ctx context.Context, root string) (tag string, err error) {
-	img, err := image.Operator{Source: root, Version: "lab"}.Local(ctx, l.path("bin"))
+	jolokia, err := tools.FindJolokia()
+	if err != nil {
+		return "", err
+	}
+	img, err := image.Operator{Source: root, Version: "lab", Jolokia: jolokia}.Local(ctx, l.path("bin"))
 	if err != nil {
 		return "", err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"theseus.dev/theseus/hack/image"
+	"theseus.dev/theseus/test/tools"
 )
 
 func main() {
@@ -31,7 +32,14 @@ func push(ctx context.Context, version string, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%q is not of the form registry/name:tag: %w", args[0], err)
 	}
-	digest, err := image.Operator{Source: ".", Version: version}.Push(ctx, tag)
+	if err := tools.Install(ctx, os.Stderr, "jolokia"); err != nil {
+		return err
+	}
+	jolokia, err := tools.FindJolokia()
+	if err != nil {
+		return err
+	}
+	digest, err := image.Operator{Source: ".", Version: version, Jolokia: jolokia}.Push(ctx, tag)
 	if err != nil {
 		return err
 	}
