@@ -113,3 +113,21 @@ func TestLabRedisImagesFollowTheOfficialOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestLabCassandraImagesFollowTheOfficialOne(t *testing.T) {
+	f := newFixture(t)
+	f.kubectl("label", "namespace", f.namespace, "pod-security.kubernetes.io/enforce-") // they start as root
+	for _, server := range tools.CassandraServers(t) {
+		name := strings.ReplaceAll(server.Name, ".", "-")
+		f.check(f.lab.LoadCassandra(t.Context(), server.Image))
+		f.kubectl("run", name, "--image="+server.Image, "--", "-Dcassandra.skip_wait_for_gossip_to_settle=0", "-Dcassandra.ring_delay_ms=1000")
+		f.await(server.Image+" to take clients", func() bool {
+			log, err := f.tryKubectl("logs", name)
+			return err == nil && strings.Contains(log, "Startup complete")
+		})
+		got, err := f.exec(name, "sh", "-c", "stat -c %u:%g /proc/1 /var/lib/cassandra/data; nodetool status")
+		if err != nil || !strings.HasPrefix(got, "999:999\n999:999\n") || !strings.Contains(got, "UN  "+f.podIP(name)) {
+			t.Errorf("%s: got %q, %v", server.Image, got, err)
+		}
+	}
+}

@@ -17,9 +17,13 @@ import (
 // LoadImage puts an image on every worker under a tag. Workers that are off, or are added
 // later, get it when they boot.
 func (l *Lab) LoadImage(ctx context.Context, tag string, img v1.Image) error {
+	return l.load(ctx, func(path string) error { return writeArchive(path, map[string]v1.Image{tag: img}) })
+}
+
+// load adds the archive that place puts at path.
+func (l *Lab) load(ctx context.Context, place func(path string) error) error {
 	// Named by time, so that of two images with one tag the later wins everywhere.
-	path := l.path("images", fmt.Sprintf("%d.tar", time.Now().UnixNano()))
-	if err := writeArchive(path, map[string]v1.Image{tag: img}); err != nil {
+	if err := place(l.path("images", fmt.Sprintf("%d.tar", time.Now().UnixNano()))); err != nil {
 		return err
 	}
 	machines, err := l.Machines()

@@ -13,11 +13,13 @@ import (
 	"time"
 
 	"theseus.dev/theseus/test/lab"
+	"theseus.dev/theseus/test/tools"
 )
 
 const usage = `usage:
   lab up [--bare]             start a lab and, unless --bare, install Theseus
   lab install                 rebuild Theseus and upgrade it in the lab
+  lab load IMAGE...           put Cassandra images on the workers
   lab run [--bare] -- CMD...  run CMD on the lab's network; start a lab for it if none is up
   lab on MACHINE CMD...       run CMD on a machine
   lab down                    remove the lab`
@@ -72,6 +74,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return up(ctx, *bare)
 	case form{"install", false}:
 		return install(ctx)
+	case form{"load", true}:
+		return load(ctx, flags.Args())
 	case form{"run", true}:
 		return run(ctx, *bare, flags.Args())
 	case form{"on", true}:
@@ -105,6 +109,23 @@ func install(ctx context.Context) error {
 	}
 	l.Progress = os.Stderr
 	return l.InstallTheseus(ctx)
+}
+
+func load(ctx context.Context, tags []string) error {
+	l, err := lab.Open()
+	if err != nil {
+		return err
+	}
+	l.Progress = os.Stderr
+	if err := tools.Install(ctx, os.Stderr, "cassandra"); err != nil {
+		return err
+	}
+	for _, tag := range tags {
+		if err := l.LoadCassandra(ctx, tag); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func run(ctx context.Context, bare bool, argv []string) (err error) {
