@@ -2,11 +2,11 @@ package wire
 
 // Join has a Waiting agent start its server. Any other ignores it.
 type Join struct {
-	// HostID is the one that the server takes. A volume keeps its first for life.
-	HostID string `json:"hostID"`
+	// For is the Hostname of the member that it is meant for. Any other refuses it, since pods swap addresses.
+	For string `json:"for"`
 	// Seeds are DNS names. Without any, the member founds a cluster.
 	Seeds []string `json:"seeds,omitempty"`
-	// Replace is the address of a dead node whose tokens it takes over.
+	// Replace is the address of a dead node whose tokens it takes over. It may be the member's own.
 	Replace string `json:"replace,omitempty"`
 	// AllocateFor is the replication factor that its tokens are chosen for, unless its settings name one.
 	AllocateFor   int           `json:"allocateFor"`
@@ -16,6 +16,8 @@ type Join struct {
 // Task is work that an agent does in the background, one at a time. State shows it as soon as it
 // has been taken. While it runs, the same ID is ignored and any other is refused.
 type Task struct {
+	// For is as in a Join.
+	For  string `json:"for"`
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
 	// Keyspaces limits a kind that works keyspace by keyspace. By default it takes all.

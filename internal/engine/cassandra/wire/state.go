@@ -2,10 +2,14 @@ package wire
 
 // State is what an agent knows of its server. What could not be read fails the whole request.
 type State struct {
+	// Hostname is the pod's DNS name.
+	Hostname string `json:"hostname"`
 	// Release is that of the image, such as 5.0.9. It is known before the server starts.
 	Release string `json:"release"`
 	Mode    Mode   `json:"mode"`
-	// HostID is that of the last Join. It is empty if no server has been started on this volume.
+	// Begun is true once a Join has been taken on this volume, which may therefore hold data.
+	Begun bool `json:"begun,omitempty"`
+	// HostID is the server's own, from when it is first seen and for as long as the volume lasts.
 	HostID string `json:"hostID,omitempty"`
 	// Started is when the server's process began, in Unix milliseconds.
 	Started int64 `json:"started,omitempty"`
