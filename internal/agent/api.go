@@ -39,13 +39,16 @@ type API struct {
 }
 
 // Listen serves the API at the address until stop is called.
-func (a API) Listen(address string) (stop func(), err error) {
+func (a API) Listen(address string) (stop func(), err error) { return Listen(address, a.Handler()) }
+
+// Listen serves HTTP at the address until stop is called.
+func Listen(address string, handler http.Handler) (stop func(), err error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	server := &http.Server{
-		Handler:        a.Handler(),
+		Handler:        handler,
 		ReadTimeout:    5 * time.Second,
 		IdleTimeout:    time.Minute,
 		MaxHeaderBytes: 8 << 10,

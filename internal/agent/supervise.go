@@ -15,7 +15,9 @@ import (
 type Server struct {
 	Command []string
 	Dir     string
-	// Log receives all that it prints, with Secrets hidden.
+	// Env is added to the agent's own environment.
+	Env []string
+	// Log receives all that it prints, a line at a time, with Secrets hidden.
 	Log     io.Writer
 	Secrets []string
 }
@@ -26,6 +28,7 @@ func (s Server) Run(ctx context.Context) error {
 	out := newOutput(s.Log, s.Secrets)
 	cmd := exec.Command(s.Command[0], s.Command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Dir, out, out
+	cmd.Env = append(cmd.Environ(), s.Env...)
 	cmd.SysProcAttr = diesWithParent()
 	// A fork that outlives a crashed server holds the output open.
 	cmd.WaitDelay = time.Second
