@@ -19,7 +19,10 @@ var errUsage = errors.New(`usage:
   theseus-agent install [--with=FILE...]
   theseus-agent redis serve --hostname=NAME [--ephemeral]
   theseus-agent redis try [--hostname=NAME] [--ephemeral]
-  theseus-agent redis shell [ARGS...]`)
+  theseus-agent redis shell [ARGS...]
+  theseus-agent cassandra serve --hostname=NAME --cluster=NAME --datacenter=NAME --rack=NAME
+  theseus-agent cassandra try
+  theseus-agent cassandra shell [ARGS...]`)
 
 func main() {
 	// The agent's memory comes out of the server's limit.
@@ -41,6 +44,8 @@ func run(ctx context.Context, args []string) error {
 		return install(args[1:])
 	case len(args) >= 2 && args[0] == "redis":
 		return runRedis(ctx, args[1], args[2:])
+	case len(args) >= 2 && args[0] == "cassandra":
+		return runCassandra(ctx, args[1], args[2:])
 	}
 	return errUsage
 }

@@ -1,0 +1,82 @@
+package cassandraagent
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"path/filepath"
+
+	"theseus.dev/theseus/internal/credentials"
+	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+)
+
+// These are in RunDir. keyFile also holds the chain.
+const (
+	keyFile = "key.pem"
+	caFile  = "ca.pem"
+)
+
+func (a *Agent) writeCertificate(c credentials.Certificate) error {
+	keystore, err := keystoreOf(c)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(
+		writeFile(filepath.Join(a.RunDir, caFile), []byte(credentials.OnlyCertificates(c.CA))),
+		writeFile(filepath.Join(a.RunDir, keyFile), keystore))
+}
+
+// keystoreOf gives the key in PKCS #8, the only form that the server reads.
+func keystoreOf(c credentials.Certificate) ([]byte, error) {
+	pair, err := tls.X509KeyPair([]byte(c.Chain), []byte(c.Key))
+	if err != nil {
+		// The library's error may quote the input.
+		return nil, errors.New("the certificate and the key are not a matching pair in PEM")
+	}
+	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
+	return append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), credentials.OnlyCertificates(c.Chain)...), err
+}
+
+// reloadCertificate leaves open connections as they are. Only a restart turns TLS on or off.
+func (m *member) reloadCertificate(ctx context.Context, wanted *credentials.TLS) error {
+	s := m.server.Load()
+	if !s.tls || wanted == nil || s.certificate == wanted.Certificate {
+		return nil
+	}
+	s.certificate = credentials.Certificate{} // After a failure, the server may have either.
+	if err := m.writeCertificate(wanted.Certificate); err != nil {
+		return err
+	}
+	if err := m.ask(ctx, jolokia.Run(messaging, "reloadSslCertificates")); err != nil {
+		return err
+	}
+	if err := m.checkPresents(ctx, wanted.Chain); err != nil {
+		return err
+	}
+	s.certificate = wanted.Certificate
+	return nil
+}
+
+// checkPresents is needed because a server only logs a certificate that it cannot load.
+func (m *member) checkPresents(ctx context.Context, chain string) error {
+	ctx, cancel := context.WithTimeout(ctx, cqlTimeout)
+	defer cancel()
+	leaf, _ := pem.Decode([]byte(credentials.OnlyCertificates(chain)))
+	config := localTLS()
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		if !bytes.Equal(state.PeerCertificates[0].Raw, leaf.Bytes) {
+			return errors.New("the server has not taken the new certificate: see its log")
+		}
+		return nil
+	}
+	conn, err := (&tls.Dialer{Config: config}).DialContext(ctx, "tcp", hostPort(m.loopback(), wire.Port))
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err
+}

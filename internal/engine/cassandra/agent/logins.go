@@ -1,0 +1,134 @@
+package cassandraagent
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"theseus.dev/theseus/internal/credentials"
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+)
+
+const (
+	// defaultUser is the superuser of a new cluster, and its password too.
+	defaultUser = "cassandra"
+
+	loginPoll     = time.Second
+	slowLoginPoll = 5 * time.Second
+)
+
+// logins is what is known of the superusers.
+type logins struct {
+	secured atomic.Bool
+
+	mu sync.Mutex
+	// client is the last password that ClientUser was found with or given.
+	client string
+}
+
+// keepLogins secures the member, and from then on keeps its credentials like the pod's.
+func (m *member) keepLogins(ctx context.Context) {
+	for wait := startPoll; !m.logins.secured.Load(); {
+		if !pause(ctx, wait) {
+			return
+		}
+		if p, err := m.pulse(ctx); err != nil || !p.serving {
+			continue
+		}
+		if err := m.secure(ctx); err != nil {
+			m.report(err)
+			wait = min(wait+wait/4, slowLoginPoll)
+		} else {
+			m.logins.secured.Store(true)
+		}
+	}
+	defer background(ctx, m.keeper.Run)()
+	for wait := loginPoll; pause(ctx, wait); {
+		wait = loginPoll
+		if err := m.followClientPassword(ctx); err != nil && ctx.Err() == nil {
+			m.report(err)
+			wait = slowLoginPoll
+		}
+	}
+}
+
+// secure may be cut short anywhere: the default superuser is disabled last, and by its successor.
+func (m *member) secure(ctx context.Context) error {
+	finish := func(s session) error { return m.disableDefault(ctx, s) }
+	err := m.withSession(m.control(), finish)
+	if rejected(err) && m.volume.read().Founder {
+		founding := m.withSession(login{defaultUser, defaultUser}, func(s session) error { return s.setSuperuser(ctx, m.control()) })
+		if founding == nil {
+			err = m.withSession(m.control(), finish)
+		} else if !rejected(founding) {
+			err = founding
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("logging in as %s: %w", wire.ControlUser, err)
+	}
+	return nil
+}
+
+func (m *member) disableDefault(ctx context.Context, s session) error {
+	r, err := s.role(ctx, defaultUser)
+	if err != nil || !r.canLogin && !r.superuser {
+		return err
+	}
+	password, err := m.ClientPassword()
+	if err == nil {
+		err = s.setSuperuser(ctx, login{wire.ClientUser, password})
+	}
+	if err != nil {
+		return err
+	}
+	// The role is kept, since a server that finds none may make it again.
+	return s.run(ctx, "ALTER ROLE "+literal(defaultUser)+" WITH LOGIN = false AND SUPERUSER = false AND PASSWORD = "+literal(rand.Text()))
+}
+
+func (s session) setSuperuser(ctx context.Context, l login) error {
+	r, err := s.role(ctx, l.user)
+	if err != nil {
+		return err
+	}
+	verb := "CREATE"
+	if r.exists {
+		verb = "ALTER"
+	}
+	return s.run(ctx, verb+" ROLE "+literal(l.user)+" WITH LOGIN = true AND SUPERUSER = true AND PASSWORD = "+literal(l.password))
+}
+
+// followClientPassword is done by every member. One whose file is late may put an old password
+// back, so each writes the new one when its own file changes, whatever the others have done.
+func (m *member) followClientPassword(ctx context.Context) error {
+	m.logins.mu.Lock()
+	defer m.logins.mu.Unlock()
+	password, err := m.ClientPassword()
+	if err != nil || password == m.logins.client {
+		return err
+	}
+	client, stale := login{wire.ClientUser, password}, true
+	if m.logins.client == "" {
+		err = m.withSession(client, func(session) error { return nil })
+		stale = rejected(err)
+	}
+	if stale {
+		err = m.withSession(m.control(), func(s session) error { return s.setSuperuser(ctx, client) })
+	}
+	if err != nil {
+		return fmt.Errorf("the password of %s: %w", wire.ClientUser, err)
+	}
+	m.logins.client = password
+	return nil
+}
+
+func (m *member) applyCredentials(ctx context.Context, set credentials.Set) (refused string, err error) {
+	if err := errors.Join(m.reloadCertificate(ctx, set.TLS), m.followClientPassword(ctx)); err != nil {
+		return "", errors.New(m.describe(err))
+	}
+	return "", nil
+}

@@ -1,0 +1,93 @@
+package cassandraagent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+)
+
+// compactors is how many sstables are rewritten at once, as by nodetool.
+const compactors = 2
+
+func always(keyspace) bool { return true }
+
+// each does the work on those of the named keyspaces, or of all, that need it.
+func (j *job) each(ctx context.Context, names []string, needs func(keyspace) bool, work func(name string) error) error {
+	all, err := j.keyspaces(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if !contains(all, name) {
+			return fmt.Errorf("there is no keyspace %q", name)
+		}
+	}
+	all = slices.DeleteFunc(all, func(k keyspace) bool { return len(names) > 0 && !slices.Contains(names, k.name) || !needs(k) })
+	for i, k := range all {
+		j.step = fmt.Sprintf("keyspace %s, %d of %d", k.name, i+1, len(all))
+		j.progress("%s", j.step)
+		if err := work(k.name); err != nil && !j.dropped(ctx, k.name) {
+			return fmt.Errorf("keyspace %s: %w", k.name, err)
+		}
+	}
+	return nil
+}
+
+func (j *job) dropped(ctx context.Context, name string) bool {
+	all, err := j.keyspaces(ctx)
+	return err == nil && !contains(all, name)
+}
+
+func contains(keyspaces []keyspace, name string) bool {
+	return slices.ContainsFunc(keyspaces, func(k keyspace) bool { return k.name == name })
+}
+
+func (j *job) flush(ctx context.Context) error {
+	return j.each(ctx, j.Keyspaces, always, func(name string) error {
+		return j.jmx.Do(ctx, jolokia.Run(storageService, "forceKeyspaceFlush(java.lang.String,[Ljava.lang.String;)", name, []string{}))
+	})
+}
+
+func (j *job) compact(ctx context.Context) error {
+	return j.each(ctx, j.Keyspaces, always, func(name string) error {
+		return j.jmx.Do(ctx, jolokia.Run(storageService, "forceKeyspaceCompaction(boolean,java.lang.String,[Ljava.lang.String;)", false, name, []string{}))
+	})
+}
+
+func (j *job) cleanup(ctx context.Context) error {
+	return j.each(ctx, j.Keyspaces, func(k keyspace) bool { return !k.local() }, func(name string) error {
+		return j.rewrite(ctx, "forceKeyspaceCleanup(int,java.lang.String,[Ljava.lang.String;)", compactors, name, []string{})
+	})
+}
+
+func (j *job) upgradeSSTables(ctx context.Context) error {
+	return j.each(ctx, j.Keyspaces, always, func(name string) error {
+		const onlyOld = true
+		return j.rewrite(ctx, "upgradeSSTables(java.lang.String,boolean,int,[Ljava.lang.String;)", name, onlyOld, compactors, []string{})
+	})
+}
+
+// rewrite calls an operation that tells by its value whether it got to every sstable.
+func (j *job) rewrite(ctx context.Context, operation string, arguments ...any) error {
+	status := -1
+	if err := j.jmx.Do(ctx, jolokia.Call(&status, storageService, operation, arguments...)); err != nil || status == 0 {
+		return err
+	}
+	return errors.New("the server gave up on some sstables: see its log")
+}
+
+// rebuild goes keyspace by keyspace, since the server fails on one that the source lacks.
+// One that ignores datacenters was streamed when the member joined.
+func (j *job) rebuild(ctx context.Context) error {
+	if j.Source == j.Datacenter || !slices.ContainsFunc(j.before.ring, func(n wire.Node) bool { return n.Datacenter == j.Source }) {
+		return fmt.Errorf("the ring has no other datacenter named %q", j.Source)
+	}
+	shared := func(k keyspace) bool { return k.factors[j.Source] > 0 && k.factors[j.Datacenter] > 0 }
+	return j.each(ctx, j.Keyspaces, shared, func(name string) error {
+		return j.jmx.Do(ctx, jolokia.Run(storageService, "rebuild(java.lang.String,java.lang.String,java.lang.String,java.lang.String)", j.Source, name, nil, nil))
+	})
+}

@@ -1,0 +1,145 @@
+package cassandraagent
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+// What the volume holds.
+const (
+	marksFile    = "theseus.json"
+	tablesDir    = "data"
+	commitLogDir = "commitlog"
+)
+
+// volume keeps the marks beside the data that they describe.
+type volume struct {
+	dir   string
+	mu    sync.Mutex
+	marks marks
+}
+
+// openVolume refuses data without marks and marks without data. Either way the server would take
+// a place in the ring that its data does not fit.
+func openVolume(dir string) (*volume, error) {
+	v := &volume{dir: dir, marks: marks{Version: marksVersion}}
+	path := filepath.Join(dir, marksFile)
+	stored, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if v.has(tablesDir) || v.has(commitLogDir) {
+			return nil, fmt.Errorf("the volume holds Cassandra data but no %s, so whose data it is cannot be told: restore the file, or replace the member", marksFile)
+		}
+		return v, nil
+	case err != nil:
+		return nil, err
+	}
+	if v.marks, err = parseMarks(stored); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	if v.marks.HostID != "" && !v.has(filepath.Join(tablesDir, "system")) {
+		return nil, fmt.Errorf("the volume has its %s but has lost its data: replace the member", marksFile)
+	}
+	return v, nil
+}
+
+func parseMarks(stored []byte) (marks, error) {
+	var k marks
+	if err := json.Unmarshal(stored, &k); err != nil {
+		return k, fmt.Errorf("it is damaged: %w", err)
+	}
+	if k.Version != marksVersion {
+		return k, fmt.Errorf("it has version %d, and this agent knows only %d", k.Version, marksVersion)
+	}
+	return k, nil
+}
+
+// has takes a folder that cannot be read for one with data.
+func (v *volume) has(folder string) bool {
+	entries, err := os.ReadDir(filepath.Join(v.dir, folder))
+	return len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
+}
+
+func (v *volume) read() marks {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.marks
+}
+
+// mark has stored the change when it returns. The change may replace a list, but not write into it.
+func (v *volume) mark(change func(*marks)) error {
+	return v.try(func(k *marks) error { change(k); return nil })
+}
+
+// try is mark for a change that may be refused.
+func (v *volume) try(change func(*marks) error) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	next := v.marks
+	next.Results = slices.Clone(next.Results)
+	if err := change(&next); err != nil {
+		return err
+	}
+	before, _ := json.Marshal(v.marks) // plain data always encodes
+	after, _ := json.Marshal(next)
+	if bytes.Equal(before, after) {
+		return nil
+	}
+	if err := writeFile(filepath.Join(v.dir, marksFile), after); err != nil {
+		return err
+	}
+	v.marks = next
+	return nil
+}
+
+// markStart records that a release is about to write. Once the server has ended, retract takes that
+// back if it never began a commit log, which it does before it writes to any table.
+func (v *volume) markStart(release string) (retract func() error, err error) {
+	segments := func() string {
+		entries, _ := os.ReadDir(filepath.Join(v.dir, commitLogDir))
+		return fmt.Sprint(entries)
+	}
+	old, oldSegments := v.read(), segments()
+	return func() error {
+		if segments() != oldSegments {
+			return nil
+		}
+		return v.mark(func(k *marks) { k.Release, k.Ran, k.OldFormats = old.Release, old.Ran, old.OldFormats })
+	}, v.mark(func(k *marks) { k.start(release) })
+}
+
+// space is in bytes.
+func (v *volume) space() (free, size int64, err error) {
+	var stat syscall.Statfs_t
+	err = syscall.Statfs(v.dir, &stat)
+	return int64(stat.Bavail) * int64(stat.Bsize), int64(stat.Blocks) * int64(stat.Bsize), err //nolint:gosec,unconvert // no volume is that large, and the types vary by system
+}
+
+// writeFile leaves the old content or the new, whenever the power fails.
+func writeFile(path string, content []byte) error {
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return cmp.Or(dir.Sync(), dir.Close())
+}
