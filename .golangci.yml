@@ -63,7 +63,10 @@ linters:
             - cmp$
             - fmt$
             - maps$
+            - path$
+            - regexp$
             - slices$
+            - strconv$
             - strings$
             - theseus.dev/theseus/api/v1alpha1$
             - theseus.dev/theseus/internal/safety$

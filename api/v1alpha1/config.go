@@ -12,10 +12,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// Config holds a server's settings by name. A value is a string, a number or a boolean.
+// Config holds a server's settings by name.
 type Config map[string]apiextensionsv1.JSON
 
-// Strings returns the settings as text, with yes and no standing for the booleans.
+// Strings returns the settings as text, with yes and no standing for the booleans. It refuses lists and maps.
 func (c Config) Strings(yes, no string) (map[string]string, error) {
 	settings := make(map[string]string, len(c))
 	for _, key := range slices.Sorted(maps.Keys(c)) {

@@ -26,6 +26,15 @@ type Operation struct {
 
 // OperationSpec says what to do, to which members, and when.
 // +kubebuilder:validation:XValidation:rule="!has(self.zone) || !has(self.member)",fieldPath=".zone",message="cannot be given together with member: remove one"
+// +kubebuilder:validation:XValidation:rule="!has(self.datacenter) || !has(self.zone) && !has(self.member)",fieldPath=".datacenter",message="cannot be given together with zone or member: remove one"
+// +kubebuilder:validation:XValidation:rule="!has(self.rack) || has(self.datacenter)",fieldPath=".rack",message="needs its datacenter: add that"
+// +kubebuilder:validation:XValidation:rule="self.cluster.kind == 'CassandraCluster' || !has(self.datacenter)",fieldPath=".datacenter",message="only a CassandraCluster has datacenters: use zone"
+// +kubebuilder:validation:XValidation:rule="self.cluster.kind == 'CassandraCluster' || !(self.action in ['Cleanup', 'Repair', 'Rebuild', 'UpgradeSSTables', 'Compact', 'Flush', 'RemoveNode'])",fieldPath=".action",message="is only for a CassandraCluster: use Restart, Replace or AcceptDataLoss"
+// +kubebuilder:validation:XValidation:rule="!has(self.keyspaces) || self.action in ['Cleanup', 'Repair', 'Rebuild', 'UpgradeSSTables', 'Compact', 'Flush']",fieldPath=".keyspaces",message="this action does not work by keyspace: remove it"
+// +kubebuilder:validation:XValidation:rule="has(self.source) == (self.action == 'Rebuild')",fieldPath=".source",message="Rebuild needs the datacenter to stream from, and no other action takes one"
+// +kubebuilder:validation:XValidation:rule="self.action != 'Rebuild' || has(self.member) || has(self.datacenter) && (!has(self.source) || self.datacenter != self.source)",fieldPath=".datacenter",message="Rebuild needs a member, or another datacenter than its source"
+// +kubebuilder:validation:XValidation:rule="self.action != 'RemoveNode' || has(self.member) && !has(self.schedule)",fieldPath=".member",message="RemoveNode is done once, to one dead member: name it, and give no schedule"
+// +kubebuilder:validation:XValidation:rule="(has(self.datacenter) ? has(oldSelf.datacenter) && self.datacenter == oldSelf.datacenter : !has(oldSelf.datacenter)) && (has(self.rack) ? has(oldSelf.rack) && self.rack == oldSelf.rack : !has(oldSelf.rack)) && (has(self.keyspaces) ? has(oldSelf.keyspaces) && self.keyspaces == oldSelf.keyspaces : !has(oldSelf.keyspaces)) && (has(self.source) ? has(oldSelf.source) && self.source == oldSelf.source : !has(oldSelf.source))",message="only the values of schedule, timeZone and historyLimit can change: make another Operation"
 // +kubebuilder:validation:XValidation:rule="self.action != 'AcceptDataLoss' || !has(self.schedule)",fieldPath=".schedule",message="a loss cannot be accepted in advance: remove it"
 // +kubebuilder:validation:XValidation:rule="!has(self.timeZone) || has(self.schedule)",fieldPath=".timeZone",message="needs a schedule: add one, or remove this"
 // +kubebuilder:validation:XValidation:rule="self.cluster == oldSelf.cluster && self.action == oldSelf.action && (has(self.zone) ? self.zone : \"\") == (has(oldSelf.zone) ? oldSelf.zone : \"\") && (has(self.member) ? self.member : \"\") == (has(oldSelf.member) ? oldSelf.member : \"\") && has(self.schedule) == has(oldSelf.schedule)",message="only the values of schedule, timeZone and historyLimit can change: make another Operation"
@@ -46,6 +55,25 @@ type OperationSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Member string `json:"member,omitempty"`
+
+	// Datacenter limits the work to one datacenter of a CassandraCluster, and Rack to one of its racks.
+	// +optional
+	Datacenter TopologyName `json:"datacenter,omitempty"`
+	// +optional
+	Rack TopologyName `json:"rack,omitempty"`
+
+	// Keyspaces limits the work to these. By default it takes all.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=48
+	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9_]+$`
+	Keyspaces []string `json:"keyspaces,omitempty"`
+
+	// Source is the datacenter that a Rebuild streams from.
+	// +optional
+	Source TopologyName `json:"source,omitempty"`
 
 	// Schedule is a cron expression, such as "0 3 * * 0". Without it the work is done once, now.
 	// +optional
@@ -68,7 +96,7 @@ type OperationSpec struct {
 
 // ClusterReference names a cluster.
 type ClusterReference struct {
-	// +kubebuilder:validation:Enum=RedisCluster
+	// +kubebuilder:validation:Enum=RedisCluster;CassandraCluster
 	Kind string `json:"kind"`
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
@@ -76,7 +104,7 @@ type ClusterReference struct {
 }
 
 // Action is what an Operation does.
-// +kubebuilder:validation:Enum=Restart;Replace;AcceptDataLoss
+// +kubebuilder:validation:Enum=Restart;Replace;AcceptDataLoss;Cleanup;Repair;Rebuild;UpgradeSSTables;Compact;Flush;RemoveNode
 type Action string
 
 const (
@@ -87,6 +115,18 @@ const (
 	// ActionAcceptDataLoss ends an outage by giving up the members that are on a lost node or cannot
 	// start, with their volumes. Data of which no copy is left then starts empty.
 	ActionAcceptDataLoss Action = "AcceptDataLoss"
+)
+
+// The actions of a CassandraCluster, named as nodetool names them.
+const (
+	ActionCleanup         Action = "Cleanup"
+	ActionRepair          Action = "Repair"
+	ActionRebuild         Action = "Rebuild"
+	ActionUpgradeSSTables Action = "UpgradeSSTables"
+	ActionCompact         Action = "Compact"
+	ActionFlush           Action = "Flush"
+	// ActionRemoveNode has the others take over a dead member's ranges, and then removes it.
+	ActionRemoveNode Action = "RemoveNode"
 )
 
 // OperationPhase says how far an Operation has come.

@@ -15,7 +15,8 @@ var GroupVersion = schema.GroupVersion{Group: "theseus.dev", Version: "v1alpha1"
 
 // AddToScheme registers every kind in this package.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &RedisCluster{}, &RedisClusterList{}, &Operation{}, &OperationList{})
+	scheme.AddKnownTypes(GroupVersion,
+		&RedisCluster{}, &RedisClusterList{}, &CassandraCluster{}, &CassandraClusterList{}, &Operation{}, &OperationList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

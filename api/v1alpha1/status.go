@@ -39,6 +39,10 @@ type ClusterStatus struct {
 	// +optional
 	Grants []Grant `json:"grants,omitempty"`
 
+	// Tasks says how far the servers have come with the work of running Operations.
+	// +optional
+	Tasks []TaskStatus `json:"tasks,omitempty"`
+
 	// DrainWait says why an eviction that has been asked for is not granted yet.
 	// +optional
 	DrainWait string `json:"drainWait,omitempty"`
@@ -79,6 +83,15 @@ type StepStatus struct {
 	StartedAt metav1.Time `json:"startedAt"`
 }
 
+// TaskStatus is one run of an Operation whose work the servers do themselves.
+type TaskStatus struct {
+	Run string `json:"run"`
+	// Left counts the members that are not seen to have finished.
+	Left int32 `json:"left"`
+	// Failure is a server's reason for giving up.
+	Failure string `json:"failure,omitempty"`
+}
+
 // Grant is leave for one pod of a member to be down.
 type Grant struct {
 	Member string `json:"member"`
@@ -90,11 +103,13 @@ type Grant struct {
 // MemberStatus records a member.
 type MemberStatus struct {
 	Name string `json:"name"`
-	// Group is the member's shard.
+	// Group is the member's shard, or its datacenter.rack.
 	Group string `json:"group"`
 	Zone  string `json:"zone,omitempty"`
 	// StandsFor names the member that this one was added to replace or to cover for.
 	StandsFor string `json:"standsFor,omitempty"`
+	// Identity is the name that its server goes by among its peers, such as Cassandra's host ID.
+	Identity string `json:"identity,omitempty"`
 	// Joined is true once the member has been healthy.
 	Joined  bool `json:"joined,omitempty"`
 	Leaving bool `json:"leaving,omitempty"`

@@ -19,6 +19,7 @@ import (
 	"theseus.dev/theseus/internal/cli"
 	"theseus.dev/theseus/internal/controller"
 	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/cassandra"
 	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/test/apiserver"
 	"theseus.dev/theseus/test/tools"
@@ -29,7 +30,7 @@ const operatorAccount = "system:serviceaccount:default:theseus"
 // TestMain lets the test's own program stand for cmd/theseus.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "operator" {
-		engines := []engine.Engine{redis.Engine{}}
+		engines := []engine.Engine{redis.Engine{}, cassandra.Engine{}}
 		os.Exit(cli.Main(engines, controller.Command(engines)))
 	}
 	m.Run()

@@ -7,10 +7,11 @@ import (
 	"theseus.dev/theseus/internal/cli"
 	"theseus.dev/theseus/internal/controller"
 	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/cassandra"
 	"theseus.dev/theseus/internal/engine/redis"
 )
 
 func main() {
-	engines := []engine.Engine{redis.Engine{}}
+	engines := []engine.Engine{redis.Engine{}, cassandra.Engine{}}
 	os.Exit(cli.Main(engines, controller.Command(engines)))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // ownedKeys lists, by kind, the settings that spec.config may not hold.
-var ownedKeys = map[string][]string{"RedisCluster": v1alpha1.RedisOwnedKeys()}
+var ownedKeys = map[string][]string{"RedisCluster": v1alpha1.RedisOwnedKeys(), "CassandraCluster": v1alpha1.CassandraOwnedKeys()}
 
 // definition is a CustomResourceDefinition without the status that the real type always prints.
 type definition struct {

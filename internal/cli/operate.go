@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,7 +45,7 @@ func (a *app) replaceCommand() *cobra.Command {
 
 func (a *app) operateCommand(o *operateOptions, verb, short string, examples ...string) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               verb + " NAME [--zone ZONE | --member MEMBER]",
+		Use:               verb + " NAME [--zone ZONE | --datacenter DC [--rack RACK] | --member MEMBER]",
 		Short:             short,
 		Example:           a.examples(examples...),
 		Args:              oneName,
@@ -56,18 +55,20 @@ func (a *app) operateCommand(o *operateOptions, verb, short string, examples ...
 	flags := cmd.Flags()
 	flags.StringVar(&o.spec.Zone, "zone", "", "only the members of this zone")
 	flags.StringVar(&o.spec.Member, "member", "", "only this member")
+	flags.StringVar((*string)(&o.spec.Datacenter), "datacenter", "", "only the members of this datacenter")
+	flags.StringVar((*string)(&o.spec.Rack), "rack", "", "only the members of this rack of --datacenter")
 	flags.StringVar(&o.spec.Schedule, "schedule", "", "a cron expression: do it at those times, and not now")
 	flags.StringVar(&o.spec.TimeZone, "time-zone", "", "the schedule's time zone, such as Europe/Athens; by default UTC")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show what a run would do now, and change nothing")
 	flags.BoolVar(&o.noWait, "no-wait", false, "return once the Operation is stored")
 	addTimeoutFlag(cmd, &o.timeout)
-	cmd.MarkFlagsMutuallyExclusive("zone", "member")
+	cmd.MarkFlagsMutuallyExclusive("zone", "member", "datacenter")
 	return cmd
 }
 
 func (o *operateOptions) run(cmd *cobra.Command, c *connection, args []string) error {
 	// An unset variable in a script must not widen the work to every member, or start it now.
-	for _, name := range []string{"zone", "member", "schedule"} {
+	for _, name := range []string{"zone", "member", "datacenter", "rack", "schedule"} {
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
 		}
@@ -102,7 +103,7 @@ func (o *operateOptions) preview(cmd *cobra.Command, c *connection, t target) er
 	}
 	order := "(dry run)"
 	for _, m := range from.Cluster.Members {
-		switch chosen := !m.Leaving && cmp.Or(o.spec.Member, m.Name) == m.Name && cmp.Or(o.spec.Zone, m.Zone) == m.Zone; {
+		switch chosen := !m.Leaving && o.spec.Covers(m.Name, m.Group, m.Zone); {
 		case chosen && o.spec.Action == v1alpha1.ActionReplace:
 			m.ReplaceOrder = order
 		case chosen && m.Pod != nil:
@@ -131,13 +132,17 @@ func (o *operateOptions) operation(t target) *v1alpha1.Operation {
 // checkSubjects catches a slip now, where a schedule would show it only at its first run.
 func checkSubjects(t target, spec v1alpha1.OperationSpec) error {
 	var names, zones []string
+	covered := false
 	for _, m := range t.cluster.CommonStatus().Members {
+		covered = covered || spec.Covers(m.Name, m.Group, m.Zone)
 		names = append(names, m.Name)
 		if m.Zone != "" && !slices.Contains(zones, m.Zone) {
 			zones = append(zones, m.Zone)
 		}
 	}
 	switch {
+	case spec.Rack != "" && spec.Datacenter == "":
+		return errors.New("--rack needs --datacenter")
 	case len(names) == 0:
 		return nil
 	case spec.Member != "" && !slices.Contains(names, spec.Member):
@@ -146,6 +151,8 @@ func checkSubjects(t target, spec v1alpha1.OperationSpec) error {
 		return errors.New("--zone: the members of " + t.String() + " have no zones")
 	case spec.Zone != "" && !slices.Contains(zones, spec.Zone):
 		return fmt.Errorf("--zone: %s has no member in zone %q: write %s", t, spec.Zone, strings.Join(zones, " or "))
+	case !covered:
+		return fmt.Errorf("--datacenter: %s has no member in %s: `status %s` lists them", t, spec.Scope(), t.cluster.GetName())
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/manifest"
 	"theseus.dev/theseus/internal/plan"
@@ -25,7 +27,7 @@ func planOperation(r *manifest.Resource, old, wanted *v1alpha1.Operation) cluste
 	switch {
 	case old == nil:
 		p.Operation.Change = "create"
-	case old.Spec == wanted.Spec:
+	case equality.Semantic.DeepEqual(old.Spec, wanted.Spec):
 		p.Operation.Change = changeNone
 	}
 	if old != nil && wanted.Spec.Schedule == "" {
@@ -55,14 +57,9 @@ func (p operationPlan) tally() string {
 	if p.Change == changeNone {
 		return "Plan: no changes."
 	}
-	spec, whom, when := p.Spec, "all members", "once"
-	if spec.Member != "" {
-		whom = "member " + spec.Member
-	} else if spec.Zone != "" {
-		whom = "zone " + spec.Zone
-	}
+	spec, when := p.Spec, "once"
 	if spec.Schedule != "" {
 		when = fmt.Sprintf("at %q (%s)", spec.Schedule, cmp.Or(spec.TimeZone, "UTC"))
 	}
-	return fmt.Sprintf("Plan: %s it. %s, for %s of %s %s, %s.", p.Change, spec.Action, whom, spec.Cluster.Kind, spec.Cluster.Name, when)
+	return fmt.Sprintf("Plan: %s it. %s, for %s of %s %s, %s.", p.Change, spec.Action, spec.Scope(), spec.Cluster.Kind, spec.Cluster.Name, when)
 }

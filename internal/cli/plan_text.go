@@ -43,7 +43,7 @@ func drawWaves(waves []plan.Wave) []string {
 		for _, inZone := range groupBy(wave.Steps, func(s plan.Summary) string { return s.Zone }) {
 			zone := cmp.Or(inZone[0].Zone, "-")
 			for _, step := range compact(inZone) {
-				rows = append(rows, []string{number, zone, drawAction(step.Action), withSlots(step.Member, step.Slots), step.Reason})
+				rows = append(rows, []string{number, zone, drawAction(step.Action), withSlots(step.Member, step.Slots), drawReason(step)})
 				number, zone = "", ""
 			}
 		}
@@ -107,6 +107,13 @@ func drawAction(action string) string {
 		return moving.Render("* " + action)
 	}
 	return moving.Render("> " + action)
+}
+
+func drawReason(step plan.Summary) string {
+	if step.Irreversible {
+		return step.Reason + " " + bad.Render("(no way back)")
+	}
+	return step.Reason
 }
 
 func withSlots(text string, slots int) string {

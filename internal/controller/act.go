@@ -28,7 +28,7 @@ func isSharedStep(step plan.Step) bool {
 
 // act starts the verdict's steps. One that fails does not keep the others from starting.
 func (p *pass) act(ctx context.Context) error {
-	if err := errors.Join(p.keepNextNumber(ctx), p.markLeaving(ctx), p.withdrawEvictions(ctx), p.wardOffAutoscalers(ctx)); err != nil {
+	if err := errors.Join(p.keepNextNumber(ctx), p.markLeaving(ctx), p.markIdentities(ctx), p.withdrawEvictions(ctx), p.wardOffAutoscalers(ctx)); err != nil {
 		return err
 	}
 	steps := slices.Concat(p.verdict.Upkeep, p.verdict.Steps)
@@ -85,6 +85,19 @@ func (p *pass) markLeaving(ctx context.Context) error {
 			if err := p.annotate(ctx, object, map[string]string{kube.AnnotationLeaving: "true"}); err != nil {
 				return fmt.Errorf("marking %s as leaving: %w", m.Name, err)
 			}
+		}
+	}
+	return nil
+}
+
+// markIdentities copies them to the claims. A dead member can no longer be asked for its own.
+func (p *pass) markIdentities(ctx context.Context) error {
+	for _, m := range p.cluster.Members {
+		if m.Claim == nil || m.Claim.Terminating {
+			continue
+		}
+		if err := p.annotate(ctx, p.inventory.Claims[m.Name], map[string]string{kube.AnnotationIdentity: m.Identity}); err != nil {
+			return fmt.Errorf("noting the identity of %s: %w", m.Name, err)
 		}
 	}
 	return nil

@@ -37,7 +37,7 @@ func (p *pass) poll(wait *plan.Wait) time.Duration {
 	if wait == nil || wait.Kind >= plan.Held {
 		return settledPoll
 	}
-	return min(max(p.now.Sub(p.session.progressAt)/pollShare, shortestPoll), longestPoll)
+	return min(max(p.now.Sub(p.session.progressAt)/pollShare, shortestPoll, p.Engine.Needs().Breather), longestPoll)
 }
 
 // escalate turns a wait that has lasted too long into a stall.
@@ -46,12 +46,16 @@ func (p *pass) escalate(wait *plan.Wait) *plan.Wait {
 	if wait.Kind == plan.Trouble && s.troubleAt.IsZero() {
 		s.troubleAt = p.now
 	}
+	if wait.Gauge != s.gauge {
+		s.gauge, s.stirredAt = wait.Gauge, p.now
+	}
+	standstill := min(p.now.Sub(s.progressAt), p.now.Sub(s.stirredAt))
 	switch {
 	case wait.Kind == plan.Held:
 		s.progressed(p.now)
 	case wait.Kind == plan.Trouble && p.now.Sub(s.troubleAt) >= stallAfterTrouble:
 		return plan.Block(wait.Reason, wait.Message).Wait
-	case wait.Kind == plan.Progress && wait.Reason != plan.ReasonQueued && p.now.Sub(s.progressAt) >= stallAfterStandstill:
+	case wait.Kind == plan.Progress && wait.Reason != plan.ReasonQueued && standstill >= stallAfterStandstill:
 		return plan.Block(reasonNoProgress, wait.Message).Wait
 	}
 	return wait

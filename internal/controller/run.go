@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -58,9 +59,7 @@ func (s subject) begin(op *v1alpha1.Operation, now time.Time) runState {
 		return failed(fmt.Sprintf("spec.cluster: there is no %s %s in this namespace", spec.Cluster.Kind, spec.Cluster.Name))
 	}
 	run.ClusterUID = string(s.resource.GetUID())
-	named := plan.Filter(s.cluster.Members, func(m *plan.Member) bool {
-		return (spec.Member == "" || spec.Member == m.Name) && (spec.Zone == "" || spec.Zone == m.Zone)
-	})
+	named := plan.Filter(s.cluster.Members, func(m *plan.Member) bool { return spec.Covers(m.Name, m.Group, m.Zone) })
 	for _, m := range plan.Filter(named, func(m *plan.Member) bool { return concerns(spec, m) }) {
 		member := v1alpha1.RunMember{Name: m.Name}
 		if m.Pod != nil {
@@ -75,11 +74,17 @@ func (s subject) begin(op *v1alpha1.Operation, now time.Time) runState {
 }
 
 func concerns(spec v1alpha1.OperationSpec, m *plan.Member) bool {
-	if spec.Action == v1alpha1.ActionAcceptDataLoss {
+	switch spec.Action {
+	case v1alpha1.ActionAcceptDataLoss:
 		// A bad image can keep every member from starting, so those go only by name.
 		return m.Node.Lost || (m.Marooned() && spec.Member == m.Name)
+	case v1alpha1.ActionRemoveNode:
+		return m.Pod == nil || !m.Pod.Ready
+	case v1alpha1.ActionRestart:
+		return !m.Leaving && m.Pod != nil
+	default:
+		return !m.Leaving
 	}
-	return !m.Leaving && (m.Pod != nil || spec.Action == v1alpha1.ActionReplace)
 }
 
 func (s subject) objection(spec v1alpha1.OperationSpec, named, chosen int) string {
@@ -89,6 +94,10 @@ func (s subject) objection(spec v1alpha1.OperationSpec, named, chosen int) strin
 		return fmt.Sprintf("spec.member: %s has no member %s: `theseus status %s` lists them", name, spec.Member, name)
 	case named == 0 && spec.Zone != "":
 		return fmt.Sprintf("spec.zone: %s has no member in zone %s: `theseus status %s` lists them", name, spec.Zone, name)
+	case named == 0 && spec.Datacenter != "":
+		return fmt.Sprintf("spec.datacenter: %s has no member in %s: `theseus status %s` lists them", name, spec.Scope(), name)
+	case spec.Action == v1alpha1.ActionRemoveNode && chosen == 0:
+		return spec.Member + " is running: lower its rack's nodes, or use Replace"
 	case acceptsLoss && (!meta.IsStatusConditionFalse(s.conditions(), v1alpha1.ConditionAvailable) || s.isAtRest()):
 		return name + " is not seen to be missing data, so there is no loss to accept"
 	case !acceptsLoss && chosen == 0:
@@ -104,11 +113,17 @@ func (s subject) judge(op *v1alpha1.Operation) runState {
 		return failed("the cluster was deleted")
 	}
 	total, left := len(op.Status.Run.Members), len(kube.Outstanding(s.cluster, op))
+	task := s.task(op)
+	if task != nil {
+		left = int(task.Left)
+	}
 	switch acceptsLoss := op.Spec.Action == v1alpha1.ActionAcceptDataLoss; {
+	case task != nil && task.Failure != "":
+		return failed(task.Failure)
 	case acceptsLoss && meta.IsStatusConditionTrue(s.conditions(), v1alpha1.ConditionAvailable):
 		// The consent ends here, before the cluster has new data to lose.
 		return runState{phase: v1alpha1.PhaseSucceeded, message: "the cluster serves again; gave up " + plan.Count(total-left, "member")}
-	case !acceptsLoss && left == 0 && s.isAtRest():
+	case !acceptsLoss && left == 0 && (task != nil || s.isAtRest()):
 		return runState{phase: v1alpha1.PhaseSucceeded, message: plan.Count(total, "member") + " done"}
 	}
 	state := runState{phase: v1alpha1.PhaseRunning, message: fmt.Sprintf("%d of %s done", total-left, plan.Count(total, "member"))}
@@ -119,6 +134,15 @@ func (s subject) judge(op *v1alpha1.Operation) runState {
 	stall := meta.FindStatusCondition(s.conditions(), v1alpha1.ConditionStalled)
 	state.stalled = stall != nil && op.Spec.Action != v1alpha1.ActionAcceptDataLoss
 	return state
+}
+
+// task is nil until the cluster's loop has taken the run up, and for work that shows in the members themselves.
+func (s subject) task(op *v1alpha1.Operation) *v1alpha1.TaskStatus {
+	tasks := s.resource.CommonStatus().Tasks
+	if i := slices.IndexFunc(tasks, func(t v1alpha1.TaskStatus) bool { return t.Run == kube.RunID(op) }); i >= 0 {
+		return &tasks[i]
+	}
+	return nil
 }
 
 func (s subject) conditions() []metav1.Condition { return s.resource.CommonStatus().Conditions }

@@ -30,6 +30,9 @@ type session struct {
 	failure *plan.Wait
 	// progressAt is when the cluster last moved on, and troubleAt when trouble began after that.
 	progressAt, troubleAt time.Time
+	// gauge is that of the last wait, and stirredAt when it changed.
+	gauge     string
+	stirredAt time.Time
 	// warned is the last warning that became an event.
 	warned string
 }

@@ -4,6 +4,8 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -31,14 +33,30 @@ type Engine interface {
 	Template(c v1alpha1.Cluster, group string) Template
 	// Container returns the command and ports of a server's container. The first port is for clients.
 	Container(site Site) corev1.Container
-	// Exporter returns the arguments and variables of the sidecar that serves MetricsPort.
-	Exporter(site ExporterSite) corev1.Container
+	// Needs says what its servers need beyond that.
+	Needs() Needs
 	// Security returns who may log in, and how.
 	Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec
 	// ClientSecret returns all that an application needs to connect, but for the CA.
 	ClientSecret(host, password string, tls bool) map[string]string
 	// Connect returns a driver for one cluster. It does no I/O.
 	Connect(c v1alpha1.Cluster, access Access) Driver
+}
+
+// Needs is where one engine's servers ask for more than another's.
+type Needs struct {
+	// Files are those of the operator's image that go beside the agent.
+	Files []string
+	// TempDir is true for a server that must be able to write to /tmp.
+	TempDir bool
+	// Breather is the least time between two looks at servers that are waited for.
+	Breather time.Duration
+}
+
+// Exported is an Engine whose Template may name an exporter.
+type Exported interface {
+	// Exporter returns the arguments and variables of the sidecar that serves MetricsPort.
+	Exporter(site ExporterSite) corev1.Container
 }
 
 // Model is a spec and what was observed of its servers. It is pure.
@@ -68,6 +86,7 @@ type Driver interface {
 type Site struct {
 	// Hostname is the pod's DNS name.
 	Hostname  string
+	Cluster   string
 	Group     string
 	HasVolume bool
 	// Trial is true for a scratch pod, which reports on the image and exits.
@@ -95,12 +114,6 @@ type Access struct {
 	MemberAt func(hostname string) (member string, ours bool)
 }
 
-// Table is text in columns.
-type Table struct {
-	Header []string
-	Rows   [][]string
-}
-
 // SnapshotVersion changes when an older reader would misread a Snapshot.
 const SnapshotVersion = 1
 
@@ -109,6 +122,17 @@ type Snapshot struct {
 	Version int             `json:"version"`
 	Cluster *plan.Cluster   `json:"cluster"`
 	Servers json.RawMessage `json:"servers,omitempty"`
+}
+
+// DecodeServers reads the engine's half of a Snapshot. With nothing to read, none has been observed.
+func DecodeServers[T any](encoded json.RawMessage) (*T, error) {
+	servers := new(T)
+	if len(encoded) > 0 {
+		if err := json.Unmarshal(encoded, servers); err != nil {
+			return new(T), fmt.Errorf("reading the snapshot's servers: %w", err)
+		}
+	}
+	return servers, nil
 }
 
 // SnapshotPath is where the operator's Service has a cluster's Snapshot. The UID in it shows

@@ -21,6 +21,9 @@ func Preview(e Engine, c v1alpha1.Cluster, from Snapshot) (plan.Forecast, error)
 // With a nil old, it forecasts a first creation.
 func PreviewOffline(e Engine, old, wanted v1alpha1.Cluster) (plan.Forecast, error) {
 	zones, assumptions := assumeZones(old, wanted)
+	if model, err := e.Model(wanted, nil); err == nil && model.Spec(&plan.Cluster{}).Pinned() {
+		assumptions = nil
+	}
 	from := Snapshot{Version: SnapshotVersion, Cluster: &plan.Cluster{Name: wanted.GetName(), Zones: zones}}
 	if old != nil {
 		assumptions = append(assumptions, "assumes that the cluster is settled on the old manifest, and healthy")

@@ -13,7 +13,7 @@ const (
 )
 
 // addExporter gives the sidecar a password of its own and the CA, and none of the server's secrets.
-func (s Scope) addExporter(pod *corev1.Pod, exporter *v1alpha1.Exporter) {
+func (s Scope) addExporter(pod *corev1.Pod, e engine.Exported, exporter *v1alpha1.Exporter) {
 	site := engine.ExporterSite{Hostname: pod.Name + s.memberDomain(), Password: corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
 		LocalObjectReference: corev1.LocalObjectReference{Name: s.ControlSecretName()}, Key: ExporterPasswordKey,
 	}}}
@@ -25,7 +25,7 @@ func (s Scope) addExporter(pod *corev1.Pod, exporter *v1alpha1.Exporter) {
 			SecretName: s.BaseName(), Items: []corev1.KeyToPath{{Key: CAKey, Path: CAKey}}, Optional: new(true),
 		}}})
 	}
-	sidecar := s.Engine.Exporter(site)
+	sidecar := e.Exporter(site)
 	sidecar.Name, sidecar.Image, sidecar.Resources = "exporter", exporter.Image, exporter.Resources
 	sidecar.Ports = []corev1.ContainerPort{{Name: "metrics", ContainerPort: engine.MetricsPort}}
 	sidecar.VolumeMounts, sidecar.SecurityContext = mounts, restricted()

@@ -118,7 +118,7 @@ func (s Scope) Members(inv Inventory, now time.Time) *plan.Cluster {
 
 func (s Scope) member(name string, record v1alpha1.MemberStatus, inv Inventory, ledger safety.Ledger, now time.Time) *plan.Member {
 	m := &plan.Member{
-		Name: name, Group: record.Group, Zone: record.Zone, StandsFor: record.StandsFor,
+		Name: name, Group: record.Group, Zone: record.Zone, StandsFor: record.StandsFor, Identity: record.Identity,
 		Joined: record.Joined, Leaving: record.Leaving, Template: record.Template,
 	}
 	if record.DownSince != nil {
@@ -131,7 +131,7 @@ func (s Scope) member(name string, record v1alpha1.MemberStatus, inv Inventory, 
 		m.Leaving = m.Leaving || object.GetAnnotations()[AnnotationLeaving] != ""
 	}
 	if claim := inv.Claims[name]; claim != nil {
-		m.Claim = readClaim(claim)
+		m.Claim, m.Identity = readClaim(claim), cmp.Or(m.Identity, claim.Annotations[AnnotationIdentity])
 	}
 	if pod := inv.Pods[name]; pod != nil {
 		m.Pod = s.readPod(pod, now)
@@ -148,7 +148,7 @@ func Records(members []*plan.Member) []v1alpha1.MemberStatus {
 	var records []v1alpha1.MemberStatus
 	for _, m := range members {
 		record := v1alpha1.MemberStatus{
-			Name: m.Name, Group: m.Group, Zone: m.Zone, StandsFor: m.StandsFor,
+			Name: m.Name, Group: m.Group, Zone: m.Zone, StandsFor: m.StandsFor, Identity: m.Identity,
 			Joined: m.Joined, Leaving: m.Leaving, Template: m.Template,
 		}
 		if m.DownSince != 0 {

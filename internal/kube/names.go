@@ -27,6 +27,7 @@ const (
 
 	AnnotationStandsFor = "theseus.dev/stands-for"
 	AnnotationLeaving   = "theseus.dev/leaving"
+	AnnotationIdentity  = "theseus.dev/identity"
 	// AnnotationImage is the image as the user wrote it. Admission may rewrite the pod's own.
 	AnnotationImage     = "theseus.dev/image"
 	AnnotationTemplate  = "theseus.dev/template"

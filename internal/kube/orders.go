@@ -1,8 +1,11 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,6 +25,7 @@ func ReadOrders(ctx context.Context, reader client.Reader, c v1alpha1.Cluster, c
 			enterOrder(cluster, op)
 		}
 	}
+	slices.SortFunc(cluster.Tasks, func(a, b plan.Task) int { return cmp.Compare(a.ID, b.ID) })
 	return nil
 }
 
@@ -31,8 +35,16 @@ func enterOrder(cluster *plan.Cluster, op *v1alpha1.Operation) {
 	if op.Spec.Action == v1alpha1.ActionAcceptDataLoss {
 		name(&cluster.LossOrder)
 	}
+	if op.Spec.Action.IsTask() {
+		cluster.Tasks = append(cluster.Tasks, plan.Task{
+			ID: RunID(op), Operation: op.Name, Action: op.Spec.Action, Members: plan.Names(Outstanding(cluster, op)),
+			Keyspaces: op.Spec.Keyspaces, Source: string(op.Spec.Source),
+		})
+	}
 	for _, m := range Outstanding(cluster, op) {
 		switch op.Spec.Action {
+		case v1alpha1.ActionRemoveNode:
+			name(&m.RemoveOrder)
 		case v1alpha1.ActionRestart:
 			name(&m.Pod.RestartOrder)
 		case v1alpha1.ActionReplace:
@@ -41,6 +53,11 @@ func enterOrder(cluster *plan.Cluster, op *v1alpha1.Operation) {
 			m.Forfeited = true
 		}
 	}
+}
+
+// RunID names an Operation's current run. Older runs sort first.
+func RunID(op *v1alpha1.Operation) string {
+	return op.Status.Run.StartedAt.UTC().Format(time.RFC3339) + "/" + string(op.UID)
 }
 
 // Outstanding lists the members of a run that are still there or, for a restart, still have their pod.

@@ -26,21 +26,22 @@ const (
 	binVolume    = "theseus-bin"
 	runVolume    = "theseus-run"
 	secretVolume = "theseus-secrets"
+	tempVolume   = "theseus-tmp"
 	dataVolume   = "data"
 )
 
 // Pod renders a member's pod.
 func (s Scope) Pod(m *plan.Member, t engine.Template, hasClaim bool, agentImage string) (*corev1.Pod, error) {
 	name := s.ObjectName(m)
-	server := s.Engine.Container(engine.Site{Hostname: name + s.memberDomain(), Group: m.Group, HasVolume: hasClaim})
+	server := s.Engine.Container(engine.Site{Hostname: name + s.memberDomain(), Cluster: s.Cluster.GetName(), Group: m.Group, HasVolume: hasClaim})
 	server.ReadinessProbe = &corev1.Probe{
 		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: agent.ReadyPath, Port: intstr.FromInt32(agent.Port)}},
 		PeriodSeconds: 1, TimeoutSeconds: 2, FailureThreshold: 3,
 	}
 	pod := s.basePod(s.memberMeta(m), server, t, agentImage)
 	pod.Spec.Hostname, pod.Spec.Subdomain = name, s.membersServiceName()
-	if t.Exporter != nil {
-		s.addExporter(pod, t.Exporter)
+	if exported, ok := s.Engine.(engine.Exported); ok && t.Exporter != nil {
+		s.addExporter(pod, exported, t.Exporter)
 	}
 	if hasClaim {
 		pod.Spec.Volumes[0].VolumeSource = corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}}
@@ -97,7 +98,7 @@ func (s Scope) basePod(meta metav1.ObjectMeta, server corev1.Container, t engine
 	meta.Annotations[AnnotationRevision] = t.Revision()
 	meta.Annotations["kubectl.kubernetes.io/default-container"] = s.Engine.Name()
 	pod := &corev1.Pod{ObjectMeta: meta, Spec: corev1.PodSpec{
-		InitContainers:                []corev1.Container{installer(agentImage, t)},
+		InitContainers:                []corev1.Container{s.installer(agentImage, t)},
 		Containers:                    []corev1.Container{s.underAgent(server, t)},
 		Volumes:                       s.volumes(),
 		AutomountServiceAccountToken:  new(false),
@@ -112,6 +113,10 @@ func (s Scope) basePod(meta metav1.ObjectMeta, server corev1.Container, t engine
 			SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	}}
+	if s.Engine.Needs().TempDir {
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: tempVolume, VolumeSource: emptyDir(corev1.StorageMediumDefault)})
+		pod.Spec.Containers[0].VolumeMounts = append(pod.Spec.Containers[0].VolumeMounts, corev1.VolumeMount{Name: tempVolume, MountPath: "/tmp"})
+	}
 	s.Own(pod)
 	return pod
 }
@@ -125,11 +130,15 @@ func SettingsAnnotations(t engine.Template) map[string]string {
 }
 
 // installer has the server's resources, so that it changes neither the pod's size nor its QoS class.
-func installer(agentImage string, t engine.Template) corev1.Container {
+func (s Scope) installer(agentImage string, t engine.Template) corev1.Container {
+	command := []string{"/theseus-agent", "install"}
+	for _, file := range s.Engine.Needs().Files {
+		command = append(command, "--with="+file)
+	}
 	return corev1.Container{
 		Name:            engine.InstallContainer,
 		Image:           agentImage,
-		Command:         []string{"/theseus-agent", "install"},
+		Command:         command,
 		Resources:       t.Resources,
 		VolumeMounts:    []corev1.VolumeMount{{Name: binVolume, MountPath: agent.BinDir}},
 		SecurityContext: restricted(),
@@ -165,11 +174,12 @@ func restricted() *corev1.SecurityContext {
 	}
 }
 
+func emptyDir(medium corev1.StorageMedium) corev1.VolumeSource {
+	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: medium}}
+}
+
 // volumes has the data volume first.
 func (s Scope) volumes() []corev1.Volume {
-	emptyDir := func(medium corev1.StorageMedium) corev1.VolumeSource {
-		return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: medium}}
-	}
 	control := &corev1.SecretProjection{
 		LocalObjectReference: corev1.LocalObjectReference{Name: s.ControlSecretName()},
 		Items:                []corev1.KeyToPath{{Key: PasswordKey, Path: agent.ControlPasswordFile}, {Key: CredentialsKey, Path: agent.CredentialsFile}},

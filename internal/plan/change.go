@@ -58,6 +58,8 @@ func (l *Lifecycle) podChange(m *Member, target Target) change {
 		return change{means: byRestart, reason: "image " + target.Image}
 	case m.Pod.Revision != target.Revision:
 		return change{means: byRestart, reason: "new resources or podTemplate"}
+	case l.conditions[m.Name].Stale != "":
+		return change{means: byRestart, reason: l.conditions[m.Name].Stale}
 	case len(stale) == 0:
 		return change{}
 	case l.planner.CanConfigure(stale) && !m.In(Stuck):

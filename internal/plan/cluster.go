@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/safety"
 )
 
@@ -25,6 +26,18 @@ type Cluster struct {
 	Trial  *Trial `json:"trial,omitempty"`
 	// LossOrder names an Operation that accepts the loss of data.
 	LossOrder string `json:"lossOrder,omitempty"`
+	// Tasks are in order of their IDs.
+	Tasks []Task `json:"tasks,omitempty"`
+}
+
+// Task is one run of an Operation whose work the servers do themselves.
+type Task struct {
+	ID        string          `json:"id"`
+	Operation string          `json:"operation"`
+	Action    v1alpha1.Action `json:"action"`
+	Members   []string        `json:"members"`
+	Keyspaces []string        `json:"keyspaces,omitempty"`
+	Source    string          `json:"source,omitempty"`
 }
 
 // Member is one server with its pod and its claim.
@@ -36,6 +49,8 @@ type Member struct {
 	Zone  string `json:"zone,omitempty"`
 	// StandsFor names the member that this one was added to replace or to cover for.
 	StandsFor string `json:"standsFor,omitempty"`
+	// Identity is the last that its server was seen to have.
+	Identity string `json:"identity,omitempty"`
 	// Joined is true once the member has been seen healthy.
 	Joined  bool `json:"joined,omitempty"`
 	Leaving bool `json:"leaving,omitempty"`
@@ -48,6 +63,8 @@ type Member struct {
 	Node      Node   `json:"node,omitzero"`
 	// ReplaceOrder names an Operation that wants the member replaced.
 	ReplaceOrder string `json:"replaceOrder,omitempty"`
+	// RemoveOrder names an Operation that wants the others to take over from the member, which is dead.
+	RemoveOrder string `json:"removeOrder,omitempty"`
 	// Forfeited is true if the cluster's LossOrder covers the member.
 	Forfeited bool `json:"forfeited,omitempty"`
 }
@@ -141,6 +158,29 @@ func MemberName(cluster string, number int) string { return fmt.Sprintf("%s-%d",
 // In tells whether the member has a pod in one of the phases.
 func (m *Member) In(phases ...PodPhase) bool {
 	return m.Pod != nil && slices.Contains(phases, m.Pod.Phase)
+}
+
+// Askable tells that the member's pod has an address, and may have a server behind it.
+func (m *Member) Askable() bool { return m.In(Starting, Running, Stuck) && m.Pod.IP != "" }
+
+// Silence is what a table shows for a member whose server did not answer.
+func (m *Member) Silence() string {
+	switch {
+	case m.Pod == nil:
+		return "(no pod)"
+	case m.In(Running):
+		return "(silent)"
+	default:
+		return "(" + string(m.Pod.Phase) + ")"
+	}
+}
+
+// NodeOfPod is empty for a member that has no pod, or one that is not scheduled.
+func (m *Member) NodeOfPod() string {
+	if m.Pod == nil {
+		return ""
+	}
+	return m.Pod.Node
 }
 
 // Blank tells that the member cannot hold data: it has neither a volume nor a process.

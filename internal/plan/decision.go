@@ -29,8 +29,9 @@ type Verdict struct {
 	// DataUnderway is true while data is already being copied or moved.
 	DataUnderway bool
 
-	formed bool
-	spec   Spec
+	formed     bool
+	spec       Spec
+	identities map[string]string
 }
 
 // Wait says why no more can be started.
@@ -38,6 +39,8 @@ type Wait struct {
 	Kind    WaitKind
 	Reason  Reason
 	Message string
+	// Gauge changes for as long as slow work advances.
+	Gauge string
 }
 
 // WaitKind says who can end a wait.

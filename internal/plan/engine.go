@@ -36,6 +36,8 @@ type Planner interface {
 	Condition(m *Member) (Condition, bool)
 	// Leads tells that a member must hand over before it stops.
 	Leads(m *Member) bool
+	// Irreplaceable says why the members that are up may lack what this one holds. It is empty if they have it all.
+	Irreplaceable(m *Member, l *Lifecycle) string
 	// MayStart tells that giving a member a pod now can do no harm.
 	MayStart(m *Member) bool
 	// CanConfigure tells that all these settings can change while a server runs.
@@ -57,6 +59,10 @@ type Condition struct {
 	Passing bool
 	// Unfit is true for a server that runs, holds nothing, and cannot work with the inputs it has.
 	Unfit bool
+	// Identity is the name that the member's server goes by among its peers, if it must be remembered.
+	Identity string
+	// Stale says why the server must restart, though its pod is as wanted.
+	Stale string
 }
 
 // Stop is the purpose for which members stop.

@@ -1,9 +1,6 @@
 package plan
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // Evacuate adds a stand-in for each member whose node is retiring, or has been lost for too long.
 // Shrink removes the original once its stand-in is healthy, and not before.
@@ -51,14 +48,20 @@ func whyOverdue(m *Member) string {
 	return "node " + m.Node.Name + " has not come back"
 }
 
+// PastHope tells that a member is down, and is no longer waited for.
+func (l *Lifecycle) PastHope(m *Member) bool {
+	return l.isOverdue(m) || (m.ReplaceOrder != "" && l.severity(m) >= down)
+}
+
 // objectionToReplacing holds back where replacing could do harm, or where so much is down that
 // the fault is likely to be one that passes. It lets one node's members go at a time.
 func (l *Lifecycle) objectionToReplacing(m *Member, going string) string {
+	irreplaceable := l.planner.Irreplaceable(m, l)
 	switch ailing := Filter(l.cluster.Members, func(m *Member) bool { return m.Joined && !l.Up(m) }); {
 	case l.standIns[m.Name] != nil:
 		return ""
-	case !slices.ContainsFunc(l.core[m.Group], l.Up):
-		return "it may hold the only copy of " + l.groups[m.Group].Title
+	case irreplaceable != "":
+		return irreplaceable
 	case m.Node.ZoneLost:
 		return "its whole zone is down"
 	case 2*len(ailing) > len(l.cluster.Members):

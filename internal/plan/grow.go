@@ -17,7 +17,7 @@ func (l *Lifecycle) Grow() Decision {
 		var seats []Seat
 		for i, g := range l.spec.Groups {
 			if lacking := g.Size - len(core[g.Name]); lacking > 0 {
-				zones := l.emptiestZones(core[g.Name])
+				zones := l.emptiestZones(g.Name, core[g.Name])
 				slices.SortFunc(zones, func(a, b string) int { return cmp.Compare(l.turn(i, a), l.turn(i, b)) })
 				short, seats = append(short, g), append(seats, Seat{Options: zones, Held: true})
 			}
@@ -39,6 +39,15 @@ func (l *Lifecycle) Grow() Decision {
 			steps = append(steps, Add{Member: m, Reason: "for " + g.Title})
 		}
 	}
+}
+
+// GrowGroup adds one member to a pinned group, if it lacks any.
+func (l *Lifecycle) GrowGroup(name string) Decision {
+	g := l.groups[name]
+	if len(l.core[name]) >= g.Size {
+		return Decision{}
+	}
+	return Do(Add{Member: l.newMember(0, g, g.Zone), Reason: "for " + g.Title})
 }
 
 // heldTemplate names the inputs of a leader whose new image the spec holds back, if there is one.
@@ -108,7 +117,7 @@ func oneOfEachGroup(members []*Member) []*Member {
 func (l *Lifecycle) zonesForStandIn(original *Member) []string {
 	switch {
 	case !l.replaces(original):
-		return l.emptiestZones(l.core[original.Group])
+		return l.emptiestZones(original.Group, l.core[original.Group])
 	case !l.changes[original.Name].relocation:
 		return []string{original.Zone}
 	}
@@ -120,5 +129,5 @@ func (l *Lifecycle) zonesForStandIn(original *Member) []string {
 			siblings = append(siblings, m)
 		}
 	}
-	return l.emptiestZones(siblings)
+	return l.emptiestZones(original.Group, siblings)
 }

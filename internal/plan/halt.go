@@ -29,7 +29,7 @@ func refuseWithoutVolume(members []*Member) Decision {
 func halt(members []*Member) Decision {
 	var steps []Step
 	for _, m := range members {
-		steps = append(steps, Halt{Member: m})
+		steps = append(steps, Halt{Member: m, Reason: "the cluster is scaled to zero"})
 	}
 	return Do(steps...)
 }
@@ -47,4 +47,21 @@ func (l *Lifecycle) holdRetirement() Decision {
 func (l *Lifecycle) staysHalted(m *Member) bool {
 	_, granted := l.grants[m.Name]
 	return l.spec.Halted && (granted || !l.spec.Paused)
+}
+
+// Fence marks a dead member as leaving, and deletes its pod, so that it does not come back while
+// others take its place. It takes nothing down that is up, and the volume stays.
+func (l *Lifecycle) Fence(m *Member, reason string) Decision {
+	switch {
+	case l.Up(m):
+		return Await(m.Name + " is up again")
+	case m.Pod != nil && !m.In(Terminating):
+		return Decision{Leaving: []string{m.Name}, Steps: []Step{Halt{Member: m, Reason: reason, fence: true}}}
+	case !m.Leaving:
+		d := Await(m.Name + " is being marked as leaving")
+		d.Leaving = []string{m.Name}
+		return d
+	default:
+		return Decision{}
+	}
 }

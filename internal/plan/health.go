@@ -17,6 +17,9 @@ func (l *Lifecycle) judge(m *Member) Condition {
 		return Condition{Health: safety.Unready, Why: "is stopping", Passing: true}
 	}
 	condition, answered := l.planner.Condition(m)
+	if answered {
+		l.identities[m.Name] = condition.Identity
+	}
 	switch {
 	case answered || m.In(Running):
 		return condition

@@ -21,6 +21,8 @@ type Lifecycle struct {
 	standIns map[string]*Member
 	// departing holds, by member, why it is to go.
 	departing map[string]string
+	// identities holds those of the members whose servers answered.
+	identities map[string]string
 	// drainWait is set by Drain, which holds no later phase.
 	drainWait string
 }
@@ -35,6 +37,7 @@ func newLifecycle(c *Cluster, e Engine) *Lifecycle {
 		members:    make(map[string]*Member, len(c.Members)),
 		conditions: make(map[string]Condition, len(c.Members)),
 		grants:     map[string]safety.Grant{},
+		identities: map[string]string{},
 	}
 	for _, m := range c.Members {
 		l.members[m.Name] = m

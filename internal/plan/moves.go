@@ -2,10 +2,10 @@ package plan
 
 import "slices"
 
-// Mover is an engine's step that sends data between members.
+// Mover is an engine's step that may send data between members.
 type Mover interface {
 	Step
-	MovesData()
+	MovesData() bool
 }
 
 // dataUnderway tells that a member is getting its first copy, or that the servers show a move.
@@ -17,8 +17,8 @@ func (l *Lifecycle) dataUnderway() bool {
 // movesData counts an added member too, unless there is no data yet for it to copy.
 func (v Verdict) movesData(step Step) bool {
 	_, adds := step.(Add)
-	_, moves := step.(Mover)
-	return moves || (adds && v.formed)
+	mover, mayMove := step.(Mover)
+	return (mayMove && mover.MovesData()) || (adds && v.formed)
 }
 
 // StartsMove tells that some step would set data on its way.
@@ -27,6 +27,9 @@ func (v Verdict) StartsMove() bool { return slices.ContainsFunc(v.Steps, v.moves
 // Queued returns the verdict without those steps. None of them has a grant.
 func (v Verdict) Queued(why string) Verdict {
 	v.Steps = slices.DeleteFunc(slices.Clone(v.Steps), v.movesData)
+	if len(v.Steps) == 0 {
+		v.Leaving = nil
+	}
 	v.Wait = &Wait{Kind: Progress, Reason: ReasonQueued, Message: why}
 	return v
 }

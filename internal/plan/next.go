@@ -37,7 +37,7 @@ func Next(c *Cluster, e Engine) Verdict {
 // gate keeps those steps that the rules allow, and enters a grant for each that stops a member.
 // Every planner's steps pass through here, so none can forget to ask.
 func (l *Lifecycle) gate(d Decision) Verdict {
-	v := Verdict{Decision: d, Ledger: l.ledger, Health: map[string]safety.Health{}, spec: l.spec}
+	v := Verdict{Decision: d, Ledger: l.ledger, Health: map[string]safety.Health{}, spec: l.spec, identities: l.identities}
 	for name, condition := range l.conditions {
 		v.Health[name] = condition.Health
 	}
@@ -69,6 +69,9 @@ func ask(gate *safety.Gate, step Step) (*Member, *safety.Refusal) {
 	case Evict:
 		return s.Member, gate.Evict(s.Member.Name)
 	case Halt:
+		if s.fence {
+			return s.Member, nil
+		}
 		return s.Member, gate.Restart(s.Member.Name)
 	case Remove:
 		if s.givenUp {
@@ -107,6 +110,9 @@ func (c *Cluster) Record(v Verdict) {
 	leaving := setOf(v.Leaving)
 	for _, m := range c.Members {
 		m.Leaving = m.Leaving || leaving[m.Name]
+		if identity, told := v.identities[m.Name]; told {
+			m.Identity = identity
+		}
 		switch {
 		case v.Health[m.Name] == safety.Up:
 			m.Joined, m.DownSince = true, 0

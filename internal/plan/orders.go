@@ -4,7 +4,7 @@ package plan
 func (l *Lifecycle) findOrders() {
 	for _, m := range l.cluster.Members {
 		switch {
-		case m.ReplaceOrder != "" && l.severity(m) >= down && l.hasHealthyPeer(m):
+		case m.ReplaceOrder != "" && l.severity(m) >= down && l.planner.Irreplaceable(m, l) == "":
 			// No batch is made larger by one that is down already.
 			l.evacuate(m, "Operation "+m.ReplaceOrder)
 		case m.ReplaceOrder != "":
@@ -15,7 +15,8 @@ func (l *Lifecycle) findOrders() {
 	}
 }
 
-func (l *Lifecycle) hasHealthyPeer(m *Member) bool { return len(Filter(l.core[m.Group], l.Up)) > 0 }
+// HasHealthyPeer tells that some member of its group is up.
+func (l *Lifecycle) HasHealthyPeer(m *Member) bool { return len(Filter(l.core[m.Group], l.Up)) > 0 }
 
 // Marooned tells that a member will not run again unless somebody mends its node or its pod.
 func (m *Member) Marooned() bool { return m.Node.Lost || m.In(Stuck) }

@@ -36,7 +36,10 @@ func countByZone(members []*Member) map[string]int {
 }
 
 // emptiestZones lists the zones in which a group with these members has the fewest.
-func (l *Lifecycle) emptiestZones(siblings []*Member) []string {
+func (l *Lifecycle) emptiestZones(group string, siblings []*Member) []string {
+	if g := l.groups[group]; g.Pinned {
+		return []string{g.Zone}
+	}
 	counts := countByZone(siblings)
 	fewest := counts[slices.MinFunc(l.zones(), func(a, b string) int { return cmp.Compare(counts[a], counts[b]) })]
 	return slices.DeleteFunc(slices.Clone(l.zones()), func(zone string) bool { return counts[zone] > fewest })
@@ -44,6 +47,9 @@ func (l *Lifecycle) emptiestZones(siblings []*Member) []string {
 
 // outOfZones is true only by the spec's word. A zone whose nodes have vanished may come back.
 func (l *Lifecycle) outOfZones(m *Member) bool {
+	if g := l.groups[m.Group]; g.Pinned {
+		return g.Zone != "" && m.Zone != g.Zone
+	}
 	return len(l.spec.Zones) > 0 && !slices.Contains(l.spec.Zones, m.Zone)
 }
 
@@ -53,6 +59,9 @@ func (l *Lifecycle) misplaced() map[string]string {
 	for _, g := range l.spec.Groups {
 		for _, m := range Filter(l.core[g.Name], l.outOfZones) {
 			reasons[m.Name] = "its zone is not in spec.zones"
+			if g.Pinned {
+				reasons[m.Name] = g.Title + " is in zone " + g.Zone
+			}
 		}
 		if m := l.crowded(l.core[g.Name]); m != nil && l.spec.Updates.Strategy != v1alpha1.StrategyRestart {
 			reasons[m.Name] = "it shares its zone with another member of " + g.Title
@@ -70,15 +79,18 @@ func (l *Lifecycle) crowded(group []*Member) *Member {
 	m := slices.MaxFunc(group, func(a, b *Member) int {
 		return cmp.Or(cmp.Compare(counts[a.Zone], counts[b.Zone]), cmp.Compare(a.Number, b.Number))
 	})
-	if counts[m.Zone] > counts[l.emptiestZones(group)[0]]+1 {
+	if counts[m.Zone] > counts[l.emptiestZones(m.Group, group)[0]]+1 {
 		return m
 	}
 	return nil
 }
 
-// Crowding says where members of one group could fail together. It is empty if nowhere.
+// Crowding says where copies of the same data could fail together. It is empty if nowhere.
 func Crowding(c *Cluster, spec Spec) string {
 	members := Filter(c.Members, func(m *Member) bool { return !m.Leaving })
+	if spec.Pinned() {
+		return groupsOnOneNode(members, spec)
+	}
 	if a, b := firstPair(members, nodeOf); a != nil {
 		return fmt.Sprintf("%s and %s of %s share node %s: there are too few nodes to keep them apart",
 			a.Name, b.Name, spec.groupsByName()[a.Group].Title, a.Pod.Node)
@@ -93,12 +105,22 @@ func Crowding(c *Cluster, spec Spec) string {
 	return ""
 }
 
-func nodeOf(m *Member) (string, bool) {
-	if m.Pod == nil {
-		return "", false
+// groupsOnOneNode is for pinned groups, which keep their copies in each other.
+func groupsOnOneNode(members []*Member, spec Spec) string {
+	groups, first := spec.groupsByName(), map[[2]string]*Member{}
+	for _, m := range members {
+		node, placed := nodeOf(m)
+		spot := [2]string{groups[m.Group].Pool, node}
+		if other := cmp.Or(first[spot], m); placed && other.Group != m.Group {
+			return fmt.Sprintf("%s of %s and %s of %s share node %s: give each its own zone",
+				other.Name, groups[other.Group].Title, m.Name, groups[m.Group].Title, node)
+		}
+		first[spot] = m
 	}
-	return m.Pod.Node, m.Pod.Node != ""
+	return ""
 }
+
+func nodeOf(m *Member) (string, bool) { return m.NodeOfPod(), m.NodeOfPod() != "" }
 
 // firstPair finds two members of one group in one place, unless one is there to replace the other.
 func firstPair(members []*Member, placeOf func(*Member) (string, bool)) (a, b *Member) {

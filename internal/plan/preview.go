@@ -29,8 +29,9 @@ func Preview(c *Cluster, e Engine) Forecast {
 	p.finishStarted()
 	for range maxPasses {
 		v := Next(c, e)
+		marks := slices.ContainsFunc(c.Members, func(m *Member) bool { return !m.Leaving && slices.Contains(v.Leaving, m.Name) })
 		c.Record(v)
-		if len(v.Steps)+len(v.Upkeep) == 0 {
+		if len(v.Steps)+len(v.Upkeep) == 0 && !marks {
 			f.end(v.Wait, Crowding(c, spec))
 			return f
 		}

@@ -18,6 +18,7 @@ const (
 	ReasonBadConfig    Reason = "ConfigRefused"
 	ReasonIncompatible Reason = "IncompatibleImage"
 	ReasonIrreversible Reason = "IrreversibleStep"
+	ReasonTaskFailed   Reason = "TaskFailed"
 	ReasonDataLost     Reason = "DataLost"
 	ReasonSplit        Reason = "SplitCluster"
 )

@@ -8,9 +8,11 @@ import (
 
 // Shrink removes the members that are too many, replaced, or no longer needed as cover.
 func (l *Lifecycle) Shrink() Decision {
-	departing := Filter(l.cluster.Members, func(m *Member) bool { return l.departing[m.Name] != "" })
-	return l.dismiss(departing, func(m *Member) string { return l.departing[m.Name] })
+	return l.dismiss(Filter(l.cluster.Members, func(m *Member) bool { return l.WhyGoing(m) != "" }), l.WhyGoing)
 }
+
+// WhyGoing is empty for a member that Shrink would leave alone.
+func (l *Lifecycle) WhyGoing(m *Member) string { return l.departing[m.Name] }
 
 // Dismiss removes members of which the engine has proof that they hold nothing.
 func (l *Lifecycle) Dismiss(members []*Member, reason string) Decision {

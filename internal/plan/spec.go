@@ -13,6 +13,8 @@ type Spec struct {
 	Groups []Group
 	// Halted is true if no member is to run, and all are to keep their volumes.
 	Halted bool
+	// FirstAlone is true if new inputs must work on one member before a batch gets them.
+	FirstAlone bool
 }
 
 // Group is a number of members that can take each other's place.
@@ -21,6 +23,11 @@ type Group struct {
 	// Title names the group in a sentence, as in "shard 2".
 	Title string
 	Size  int
+	// Pinned is true if all its members belong in Zone, which is empty for anywhere.
+	Pinned bool
+	Zone   string
+	// Pool is the same for pinned groups that hold copies of each other's data.
+	Pool string
 	Target
 }
 
@@ -61,3 +68,6 @@ func (s Spec) groupsByName() map[string]Group {
 	}
 	return groups
 }
+
+// Pinned tells that the spec, and not the planner, chooses the members' zones.
+func (s Spec) Pinned() bool { return len(s.Groups) > 0 && s.Groups[0].Pinned }

@@ -15,6 +15,8 @@ type Summary struct {
 	Peer string `json:"peer,omitempty"`
 	// Slots counts what the step has left to move.
 	Slots int `json:"slots,omitempty"`
+	// Irreversible is true for a step after which there is no way back.
+	Irreversible bool `json:"irreversible,omitempty"`
 }
 
 // Summarize describes a step on one member.
@@ -59,9 +61,12 @@ type Remove struct {
 	givenUp bool
 }
 
-// Halt deletes a member's pod, which is not put back while the spec is halted.
+// Halt deletes a member's pod, which is not put back while the spec is halted or the engine objects.
 type Halt struct {
 	Member *Member
+	Reason string
+	// fence is set by Fence alone.
+	fence bool
 }
 
 // Expand asks for a member's volume to grow.
@@ -113,9 +118,7 @@ func (s Configure) Summary() Summary { return Summarize(ActionConfigure, s.Membe
 func (s Try) Summary() Summary { return Summary{Action: "try", Reason: s.Group.Image} }
 
 // Summary implements Step.
-func (s Halt) Summary() Summary {
-	return Summarize(ActionStop, s.Member, "the cluster is scaled to zero")
-}
+func (s Halt) Summary() Summary { return Summarize(ActionStop, s.Member, s.Reason) }
 
 // Summary implements Step.
 func (s Expand) Summary() Summary { return Summarize(ActionExpand, s.Member, "a larger volume") }

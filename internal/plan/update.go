@@ -112,11 +112,21 @@ func (l *Lifecycle) nextBatch(outdated []*Member) []*Member {
 	switch {
 	case len(outdated) == 0 || l.spec.Updates.Batch == v1alpha1.BatchAll:
 		return outdated
-	case l.spec.Updates.Batch == v1alpha1.BatchMember:
+	case l.spec.Updates.Batch == v1alpha1.BatchMember, l.spec.FirstAlone && !l.isProven(outdated[0]):
 		return outdated[:1]
 	default:
-		return Filter(outdated, func(m *Member) bool { return m.Zone == outdated[0].Zone })
+		return Filter(outdated, func(m *Member) bool {
+			return m.Zone == outdated[0].Zone && (!l.spec.FirstAlone || l.isProven(m))
+		})
 	}
+}
+
+// isProven tells that some healthy member runs with the inputs that this one is to get.
+func (l *Lifecycle) isProven(m *Member) bool {
+	target := l.groups[m.Group].Target
+	return slices.ContainsFunc(l.cluster.Members, func(other *Member) bool {
+		return l.Up(other) && other.Pod != nil && other.Pod.Revision == target.Revision && len(other.Pod.StaleSettings(target.Settings)) == 0
+	})
 }
 
 // roll takes a batch one step further. Shrink later removes what has been replaced.

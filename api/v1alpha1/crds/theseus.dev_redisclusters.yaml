@@ -4362,7 +4362,11 @@ spec:
                       format: date-time
                       type: string
                     group:
-                      description: Group is the member's shard.
+                      description: Group is the member's shard, or its datacenter.rack.
+                      type: string
+                    identity:
+                      description: Identity is the name that its server goes by among
+                        its peers, such as Cassandra's host ID.
                       type: string
                     joined:
                       description: Joined is true once the member has been healthy.
@@ -4434,6 +4438,28 @@ spec:
                   - action
                   - member
                   - startedAt
+                  type: object
+                type: array
+              tasks:
+                description: Tasks says how far the servers have come with the work
+                  of running Operations.
+                items:
+                  description: TaskStatus is one run of an Operation whose work the
+                    servers do themselves.
+                  properties:
+                    failure:
+                      description: Failure is a server's reason for giving up.
+                      type: string
+                    left:
+                      description: Left counts the members that are not seen to have
+                        finished.
+                      format: int32
+                      type: integer
+                    run:
+                      type: string
+                  required:
+                  - left
+                  - run
                   type: object
                 type: array
               templates:

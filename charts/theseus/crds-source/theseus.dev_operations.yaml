@@ -72,6 +72,13 @@ spec:
                 - Restart
                 - Replace
                 - AcceptDataLoss
+                - Cleanup
+                - Repair
+                - Rebuild
+                - UpgradeSSTables
+                - Compact
+                - Flush
+                - RemoveNode
                 type: string
               cluster:
                 description: Cluster is in the Operation's namespace.
@@ -79,6 +86,7 @@ spec:
                   kind:
                     enum:
                     - RedisCluster
+                    - CassandraCluster
                     type: string
                   name:
                     maxLength: 63
@@ -88,6 +96,12 @@ spec:
                 - kind
                 - name
                 type: object
+              datacenter:
+                description: Datacenter limits the work to one datacenter of a CassandraCluster,
+                  and Rack to one of its racks.
+                maxLength: 31
+                pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                type: string
               historyLimit:
                 default: 10
                 description: HistoryLimit is how many finished runs status keeps.
@@ -95,16 +109,37 @@ spec:
                 maximum: 100
                 minimum: 1
                 type: integer
+              keyspaces:
+                description: Keyspaces limits the work to these. By default it takes
+                  all.
+                items:
+                  maxLength: 48
+                  pattern: ^[A-Za-z0-9_]+$
+                  type: string
+                maxItems: 64
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
               member:
                 description: Member limits the work to one member, such as cache-3.
                 maxLength: 63
                 minLength: 1
+                type: string
+              rack:
+                description: TopologyName is the name of a datacenter or a rack.
+                maxLength: 31
+                pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
                 type: string
               schedule:
                 description: Schedule is a cron expression, such as "0 3 * * 0". Without
                   it the work is done once, now.
                 maxLength: 128
                 minLength: 1
+                type: string
+              source:
+                description: Source is the datacenter that a Rebuild streams from.
+                maxLength: 31
+                pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
                 type: string
               timeZone:
                 description: TimeZone is that of the schedule, such as Europe/Athens.
@@ -124,6 +159,43 @@ spec:
             - fieldPath: .zone
               message: 'cannot be given together with member: remove one'
               rule: '!has(self.zone) || !has(self.member)'
+            - fieldPath: .datacenter
+              message: 'cannot be given together with zone or member: remove one'
+              rule: '!has(self.datacenter) || !has(self.zone) && !has(self.member)'
+            - fieldPath: .rack
+              message: 'needs its datacenter: add that'
+              rule: '!has(self.rack) || has(self.datacenter)'
+            - fieldPath: .datacenter
+              message: 'only a CassandraCluster has datacenters: use zone'
+              rule: self.cluster.kind == 'CassandraCluster' || !has(self.datacenter)
+            - fieldPath: .action
+              message: 'is only for a CassandraCluster: use Restart, Replace or AcceptDataLoss'
+              rule: self.cluster.kind == 'CassandraCluster' || !(self.action in ['Cleanup',
+                'Repair', 'Rebuild', 'UpgradeSSTables', 'Compact', 'Flush', 'RemoveNode'])
+            - fieldPath: .keyspaces
+              message: 'this action does not work by keyspace: remove it'
+              rule: '!has(self.keyspaces) || self.action in [''Cleanup'', ''Repair'',
+                ''Rebuild'', ''UpgradeSSTables'', ''Compact'', ''Flush'']'
+            - fieldPath: .source
+              message: Rebuild needs the datacenter to stream from, and no other action
+                takes one
+              rule: has(self.source) == (self.action == 'Rebuild')
+            - fieldPath: .datacenter
+              message: Rebuild needs a member, or another datacenter than its source
+              rule: self.action != 'Rebuild' || has(self.member) || has(self.datacenter)
+                && (!has(self.source) || self.datacenter != self.source)
+            - fieldPath: .member
+              message: 'RemoveNode is done once, to one dead member: name it, and
+                give no schedule'
+              rule: self.action != 'RemoveNode' || has(self.member) && !has(self.schedule)
+            - message: 'only the values of schedule, timeZone and historyLimit can
+                change: make another Operation'
+              rule: '(has(self.datacenter) ? has(oldSelf.datacenter) && self.datacenter
+                == oldSelf.datacenter : !has(oldSelf.datacenter)) && (has(self.rack)
+                ? has(oldSelf.rack) && self.rack == oldSelf.rack : !has(oldSelf.rack))
+                && (has(self.keyspaces) ? has(oldSelf.keyspaces) && self.keyspaces
+                == oldSelf.keyspaces : !has(oldSelf.keyspaces)) && (has(self.source)
+                ? has(oldSelf.source) && self.source == oldSelf.source : !has(oldSelf.source))'
             - fieldPath: .schedule
               message: 'a loss cannot be accepted in advance: remove it'
               rule: self.action != 'AcceptDataLoss' || !has(self.schedule)

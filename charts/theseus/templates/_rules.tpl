@@ -1,16 +1,16 @@
 {{/* What the operator may do in each namespace that it serves. */}}
 {{- define "theseus.namespacedRules" -}}
 - apiGroups: [theseus.dev]
-  resources: [redisclusters]
+  resources: [redisclusters, cassandraclusters]
   verbs: [get, list, watch, patch] # for a finalizer
 - apiGroups: [theseus.dev]
   resources: [operations]
   verbs: [get, list, watch]
 - apiGroups: [theseus.dev]
-  resources: [redisclusters/status, operations/status]
+  resources: [redisclusters/status, cassandraclusters/status, operations/status]
   verbs: [update]
 - apiGroups: [theseus.dev]
-  resources: [redisclusters/finalizers]
+  resources: [redisclusters/finalizers, cassandraclusters/finalizers]
   verbs: [update]
 - apiGroups: [""]
   resources: [pods, persistentvolumeclaims]

@@ -30,7 +30,7 @@ func (Engine) Connect(_ v1alpha1.Cluster, access engine.Access) engine.Driver {
 func (n connection) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) engine.Model {
 	var targets []driver.Target
 	for _, m := range cluster.Members {
-		if m.In(plan.Starting, plan.Running, plan.Stuck) && m.Pod.IP != "" {
+		if m.Askable() {
 			targets = append(targets, n.target(m))
 		}
 	}

@@ -48,6 +48,9 @@ func (Engine) Container(site engine.Site) corev1.Container {
 	}}
 }
 
+// Needs implements engine.Engine.
+func (Engine) Needs() engine.Needs { return engine.Needs{} }
+
 // Security implements engine.Engine.
 func (Engine) Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec { return redisOf(c).Spec.SecuritySpec }
 

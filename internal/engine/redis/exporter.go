@@ -10,7 +10,7 @@ import (
 	"theseus.dev/theseus/internal/engine/redis/wire"
 )
 
-// Exporter implements engine.Engine, for github.com/oliver006/redis_exporter. It is set up by
+// Exporter implements engine.Exported, for github.com/oliver006/redis_exporter. It is set up by
 // variables, since an older release would exit on a flag that it does not know.
 func (Engine) Exporter(site engine.ExporterSite) corev1.Container {
 	address := "redis://" + net.JoinHostPort("localhost", strconv.Itoa(wire.Port))

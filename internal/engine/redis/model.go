@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/redis/planner"
@@ -27,13 +25,8 @@ func newModel(c v1alpha1.Cluster, servers *planner.Servers) model {
 
 // Model implements engine.Engine.
 func (Engine) Model(c v1alpha1.Cluster, encoded json.RawMessage) (engine.Model, error) {
-	servers := &planner.Servers{}
-	if len(encoded) > 0 {
-		if err := json.Unmarshal(encoded, servers); err != nil {
-			return nil, fmt.Errorf("reading the snapshot's servers: %w", err)
-		}
-	}
-	return newModel(c, servers), nil
+	servers, err := engine.DecodeServers[planner.Servers](encoded)
+	return newModel(c, servers), err
 }
 
 func (m model) Servers() (json.RawMessage, error) { return json.Marshal(m.servers) }
@@ -66,27 +59,15 @@ func (m model) Table(cluster *plan.Cluster) engine.Table {
 		)
 	})
 	for _, member := range byShard {
-		node := ""
-		if member.Pod != nil {
-			node = member.Pod.Node
-		}
-		row := append([]string{member.Group, member.Name, m.role(member), member.Zone, node}, figures(m.servers.Answered[member.Name])...)
-		for i := range row {
-			row[i] = cmp.Or(row[i], "-")
-		}
-		table.Rows = append(table.Rows, row)
+		table.Add(append([]string{member.Group, member.Name, m.role(member), member.Zone, member.NodeOfPod()}, figures(m.servers.Answered[member.Name])...)...)
 	}
 	return table
 }
 
 func (m model) role(member *plan.Member) string {
 	switch s := m.servers.Answered[member.Name]; {
-	case s == nil && member.Pod == nil:
-		return "(no pod)"
-	case s == nil && member.In(plan.Running):
-		return "(silent)"
 	case s == nil:
-		return "(" + string(member.Pod.Phase) + ")"
+		return member.Silence()
 	case s.Loading:
 		return "loading"
 	case s.Follows == "":
@@ -103,16 +84,14 @@ func figures(s *planner.Server) []string {
 	if s == nil {
 		return make([]string, 5)
 	}
-	slots, lag, memory := "", "", size(s.UsedMemory)
+	slots, lag, memory := "", "", engine.Size(s.UsedMemory)
 	if s.Follows == "" {
 		slots = strconv.Itoa(s.Slots.Count())
 	} else if s.Synced {
-		lag = size(s.Lag)
+		lag = engine.Size(s.Lag)
 	}
 	if s.MaxMemory > 0 {
-		memory += " of " + size(s.MaxMemory)
+		memory += " of " + engine.Size(s.MaxMemory)
 	}
 	return []string{slots, strconv.FormatInt(s.Keys, 10), memory, lag, s.Software.String()}
 }
-
-func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }

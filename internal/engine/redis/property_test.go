@@ -14,6 +14,7 @@ import (
 
 	"theseus.dev/theseus/internal/engine/redis/planner"
 	"theseus.dev/theseus/internal/plan"
+	"theseus.dev/theseus/test/scenario"
 )
 
 // TestMain fixes the seed. -rapid.seed and -rapid.checks explore further.
@@ -112,7 +113,7 @@ func (w *world) checkSettled() {
 		w.t.Fatalf("slots are uneven: %q", w.shards())
 	}
 	if again := w.preview(); len(again.Waves) > 0 {
-		w.t.Fatalf("a settled cluster has more to do: %q", waves(again))
+		w.t.Fatalf("a settled cluster has more to do: %q", scenario.Waves(again))
 	}
 }
 

@@ -99,3 +99,11 @@ func passing(why string) plan.Condition {
 }
 
 func ailing(why string) plan.Condition { return plan.Condition{Health: safety.Unready, Why: why} }
+
+// Irreplaceable implements plan.Planner.
+func (p *planner) Irreplaceable(m *plan.Member, l *plan.Lifecycle) string {
+	if l.HasHealthyPeer(m) {
+		return ""
+	}
+	return "it may hold the only copy of " + shardTitle(m.Group)
+}

@@ -54,7 +54,7 @@ func (p *planner) checkSuccession(m *plan.Member, running, wanted Software) plan
 		return plan.Block(plan.ReasonIncompatible, fmt.Sprintf(
 			"spec.image: %s cannot read the data of %s, which %s runs: use %s or a later release",
 			wanted, running, m.Name, m.Pod.Image))
-	case wanted.differsInProduct(running) && !running.Reads(wanted) && !sameVersion(p.spec.Updates.AcceptIrreversible, wanted.Version):
+	case wanted.differsInProduct(running) && !running.Reads(wanted) && !plan.SameVersion(p.spec.Updates.AcceptIrreversible, wanted.Version):
 		return plan.Block(plan.ReasonIrreversible, fmt.Sprintf(
 			"no release of %s can read the data of %s: set spec.updates.acceptIrreversible to %q to go on",
 			running.Product, wanted, wanted.Version))

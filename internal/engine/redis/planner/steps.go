@@ -92,4 +92,4 @@ func (s Forget) Summary() plan.Summary { return plan.Summary{Action: "forget", R
 func shardTitle(group string) string { return "shard " + group }
 
 // MovesData implements plan.Mover.
-func (MoveSlots) MovesData() {}
+func (MoveSlots) MovesData() bool { return true }

@@ -1,0 +1,153 @@
+package cassandra
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/credentials"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/cassandra/planner"
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// Agents reaches the agents of one cluster by their pods' addresses.
+type Agents interface {
+	State(ctx context.Context, ip string) (wire.State, error)
+	Layout(ctx context.Context, ip string) (wire.Layout, error)
+	Receipt(ctx context.Context, ip string) (credentials.Receipt, error)
+	Join(ctx context.Context, ip string, order wire.Join) error
+	Run(ctx context.Context, ip string, task wire.Task) error
+	SetSeeds(ctx context.Context, ip string, seeds []string) error
+}
+
+// driver implements engine.Driver.
+type driver struct {
+	agents Agents
+	access engine.Access
+	// parallel bounds the questions in flight.
+	parallel int
+	// layout is the last that was read.
+	layout *wire.Layout
+}
+
+// NewDriver returns one that asks so many agents at a time.
+func NewDriver(agents Agents, access engine.Access, parallel int) engine.Driver {
+	return &driver{agents: agents, access: access, parallel: parallel}
+}
+
+// Observe asks pods that are starting too: an agent answers sooner than its kubelet reports it.
+func (d *driver) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) engine.Model {
+	var (
+		asking         errgroup.Group
+		mu             sync.Mutex
+		states, silent = map[string]wire.State{}, map[string]string{}
+	)
+	asking.SetLimit(d.parallel)
+	for _, m := range plan.Filter(cluster.Members, (*plan.Member).Askable) {
+		asking.Go(func() error {
+			state, err := d.state(ctx, m)
+			mu.Lock()
+			defer mu.Unlock()
+			if err != nil {
+				silent[m.Name] = err.Error()
+			} else {
+				states[m.Name] = state
+			}
+			return nil
+		})
+	}
+	_ = asking.Wait()
+	servers := planner.Gather(states, silent)
+	d.readLayout(ctx, cluster, states, servers)
+	return newModel(c, servers)
+}
+
+// state makes sure of who answers: a pod's last known address may by now be another member's.
+func (d *driver) state(ctx context.Context, m *plan.Member) (wire.State, error) {
+	state, err := d.agents.State(ctx, m.Pod.IP)
+	if err == nil && state.Hostname != d.access.Hostname(m) {
+		return state, fmt.Errorf("its address is now that of %s", state.Hostname)
+	}
+	for i, seed := range state.Seeds {
+		if member, ours := d.access.MemberAt(seed); ours {
+			state.Seeds[i] = member
+		}
+	}
+	return state, err
+}
+
+// readLayout asks the witness that has run the longest, and only when its layout may have changed.
+func (d *driver) readLayout(ctx context.Context, cluster *plan.Cluster, states map[string]wire.State, into *planner.Servers) {
+	var eldest *plan.Member
+	for _, m := range cluster.Members {
+		if state := states[m.Name]; planner.IsWitness(state) && (eldest == nil || state.Started < states[eldest.Name].Started) {
+			eldest = m
+		}
+	}
+	if eldest == nil {
+		return
+	}
+	if d.layout == nil || d.layout.Tag != states[eldest.Name].LayoutTag {
+		layout, err := d.agents.Layout(ctx, eldest.Pod.IP)
+		if err == nil && (len(layout.Placements) == 0 || layout.Tag == "") {
+			err = errors.New("it shows no keyspace")
+		}
+		if err != nil {
+			into.LayoutProblem = eldest.Name + ": " + err.Error()
+			return
+		}
+		d.layout = &layout
+	}
+	into.Layout = new(*d.layout)
+}
+
+func (d *driver) Start(ctx context.Context, steps []plan.Step) error {
+	errs := make([]error, len(steps))
+	var starting errgroup.Group
+	starting.SetLimit(d.parallel)
+	for i, step := range steps {
+		starting.Go(func() error {
+			if err := d.start(ctx, step); err != nil {
+				errs[i] = fmt.Errorf("%s %s: %w", step.Summary().Action, step.Summary().Member, err)
+			}
+			return nil
+		})
+	}
+	return cmp.Or(starting.Wait(), errors.Join(errs...))
+}
+
+func (d *driver) start(ctx context.Context, step plan.Step) error {
+	switch s := step.(type) {
+	case planner.Join:
+		return d.agents.Join(ctx, s.Member.Pod.IP, wire.Join{
+			For: d.access.Hostname(s.Member), Seeds: d.hostnames(s.Seeds), Replace: s.Replaces.Address, AllocateFor: s.AllocateFor, Compatibility: s.Compatibility,
+		})
+	case planner.Run:
+		s.Task.For = d.access.Hostname(s.Member)
+		return d.agents.Run(ctx, s.Member.Pod.IP, s.Task)
+	case planner.SetSeeds:
+		return d.agents.SetSeeds(ctx, s.Member.Pod.IP, d.hostnames(s.Seeds))
+	default:
+		return errors.New("a Cassandra member has no such step")
+	}
+}
+
+func (d *driver) hostnames(members []*plan.Member) (names []string) {
+	for _, m := range members {
+		names = append(names, d.access.Hostname(m))
+	}
+	return names
+}
+
+func (d *driver) Receipt(ctx context.Context, m *plan.Member) (credentials.Receipt, error) {
+	return d.agents.Receipt(ctx, m.Pod.IP)
+}
+
+func (*driver) Close() {}

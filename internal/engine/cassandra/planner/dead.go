@@ -1,0 +1,123 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// replaceDead has a new member take over a dead node's tokens. A member whose own volume came back
+// empty is new in this sense, and its former self is dead.
+func (p *planner) replaceDead() plan.Decision {
+	for _, m := range p.applicants() {
+		n := p.vacancyFor(m)
+		if n == nil {
+			continue
+		}
+		return plan.First(
+			func() plan.Decision { return p.refuseLoss(n) },
+			func() plan.Decision { return p.fence(n, m.Name+" takes its place") },
+			func() plan.Decision {
+				return p.join(m, Join{Seeds: p.liveSeeds(), Replaces: n.Node, Peer: n.name(), Reason: "takes over the tokens of " + n.name()})
+			},
+		)
+	}
+	return p.addForVacancy()
+}
+
+// isVacant tells a dead node that nobody waits for any more.
+func (p *planner) isVacant(n *node) bool {
+	switch {
+	case !p.dead(n) || n.Mode != wire.Normal:
+		return false
+	case n.member == nil:
+		return !slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return p.unsure[m.Name] && m.Group == n.group() })
+	default:
+		return p.l.PastHope(n.member) || (n.member.Leaving && (n.member.Marooned() || n.member.Lingers() || !p.MayStart(n.member)))
+	}
+}
+
+// vacancyFor prefers the member's original to any other of its rack.
+func (p *planner) vacancyFor(m *plan.Member) *node {
+	if original := p.byMember[m.StandsFor]; original != nil && p.isVacant(original) {
+		return original
+	}
+	for _, n := range p.filter(func(n *node) bool { return n.group() == m.Group && p.isVacant(n) }) {
+		if n.member == nil || (n.member.Leaving && p.heirOf(n.member) == nil) {
+			return n
+		}
+	}
+	return nil
+}
+
+// addForVacancy lets a rack grow in spite of the disruption, since that is what mends it.
+func (p *planner) addForVacancy() plan.Decision {
+	for _, n := range p.filter(func(n *node) bool { return (n.member == nil || n.member.Leaving) && p.isVacant(n) }) {
+		if !slices.ContainsFunc(p.newcomers(), func(m *plan.Member) bool { return m.Group == n.group() }) {
+			if d := p.withCheckedInputs(func() plan.Decision { return p.l.GrowGroup(n.group()) })(); !d.Idle() {
+				return d
+			}
+		}
+	}
+	return plan.Decision{}
+}
+
+func (p *planner) refuseLoss(n *node) plan.Decision {
+	why := p.whyIrreplaceable(n)
+	if why == "" || (p.cluster.LossOrder != "" && (n.member == nil || n.member.Forfeited)) {
+		return plan.Decision{}
+	}
+	return plan.WaitFor(plan.Trouble, plan.ReasonDataLost, fmt.Sprintf("%s is dead, and %s: bring the other replicas back, or %s", n.name(), why, acceptLoss))
+}
+
+func (p *planner) fence(n *node, reason string) plan.Decision {
+	if n.member == nil {
+		return plan.Decision{}
+	}
+	return p.l.Fence(n.member, reason)
+}
+
+// removeDead has the others take over the ranges of a member that an Operation gives up.
+func (p *planner) removeDead() plan.Decision {
+	forfeited := p.l.Forfeited()
+	if !p.known() {
+		// Any other member may yet start, and would then need to be told.
+		if slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return !p.holdsNothing(m) && !slices.Contains(forfeited, m) }) {
+			return plan.Decision{}
+		}
+		return p.l.GiveUp(forfeited)
+	}
+	for _, m := range p.cluster.Members {
+		if (m.RemoveOrder != "" || slices.Contains(forfeited, m)) && !p.isBeingRemoved() {
+			if d := p.removeNode(m); !d.Idle() {
+				return d
+			}
+		}
+	}
+	return plan.Decision{}
+}
+
+// removalPrefix and a host ID make the ID of a RemoveNode.
+const removalPrefix = string(wire.RemoveNode) + "/"
+
+func (p *planner) removeNode(m *plan.Member) plan.Decision {
+	const reason = "an Operation gives it up"
+	n := p.byMember[m.Name]
+	if n == nil {
+		return p.l.Fence(m, reason)
+	}
+	peers := plan.Filter(p.insiders(), func(peer *plan.Member) bool { return p.l.Dependable(peer) && p.server(peer).running() == nil })
+	if !p.dead(n) || len(peers) == 0 || p.isBeingReplaced(m.Group) {
+		return plan.Decision{}
+	}
+	return plan.First(
+		func() plan.Decision { return p.refuseLoss(n) },
+		func() plan.Decision { return p.l.Fence(m, reason) },
+		func() plan.Decision {
+			task := wire.Task{ID: removalPrefix + n.HostID, Kind: wire.RemoveNode, HostID: n.HostID}
+			return p.run(Run{Member: peers[0], Task: task, Peer: m.Name, Reason: "copies the ranges of " + m.Name})
+		},
+	)
+}

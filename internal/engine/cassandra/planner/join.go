@@ -1,0 +1,113 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// newcomers lists the members that are to stay and have yet to enter the ring.
+func (p *planner) newcomers() []*plan.Member {
+	return plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return p.byMember[m.Name] == nil && p.l.Stays(m) })
+}
+
+// applicants lists the newcomers that wait for the word.
+func (p *planner) applicants() []*plan.Member {
+	return plan.Filter(p.newcomers(), func(m *plan.Member) bool { return p.server(m).in(wire.Waiting) && !m.In(plan.Terminating) })
+}
+
+// found starts the first node, which alone is ever its own seed while empty. It takes the word of
+// every other member that it holds nothing.
+func (p *planner) found() plan.Decision {
+	if p.known() {
+		return plan.Decision{}
+	}
+	begun := plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return !p.holdsNothing(m) })
+	founders := begun
+	switch {
+	case len(begun) == 0 && p.cluster.Formed && p.cluster.LossOrder == "" && len(p.cluster.Members) > 0:
+		return plan.First(p.awaitWord, func() plan.Decision {
+			return plan.Block(plan.ReasonDataLost, "every volume is empty, though the cluster has served: "+acceptLoss)
+		})
+	case len(begun) == 0 && len(p.newcomers()) == 0:
+		return p.withCheckedInputs(p.grow)()
+	case len(begun) == 0:
+		founders = p.newcomers()[:1]
+	case len(begun) > 1 || begun[0].Joined || begun[0].Leaving:
+		return plan.Decision{}
+	}
+	if m := founders[0]; p.server(m).in(wire.Waiting) {
+		return p.join(m, Join{Reason: "founds the cluster"})
+	}
+	return plan.Decision{}
+}
+
+const acceptLoss = "`theseus replace --accept-data-loss` goes on without what is lost"
+
+// awaitWord waits for the members that have yet to say what they hold.
+func (p *planner) awaitWord() plan.Decision {
+	return p.l.AwaitMembers(plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return p.server(m) == nil }))
+}
+
+// grow adds one member, once the last is in the ring. During an upgrade no data is streamed.
+func (p *planner) grow() plan.Decision {
+	if len(p.newcomers()) > 0 || p.isUpgrading() {
+		return plan.Decision{}
+	}
+	return firstAddOnly(p.l.Grow())
+}
+
+// bootstrap lets one member take its share of the tokens.
+func (p *planner) bootstrap() plan.Decision {
+	for _, m := range p.applicants() {
+		original := p.byMember[m.StandsFor]
+		switch {
+		case original == nil && !p.runsWithAll(m):
+			continue
+		case original != nil && p.server(original.member) != nil && !sameMajor(p.server(m).Release, p.server(original.member).Release):
+			return plan.Block(plan.ReasonInvalidSpec, fmt.Sprintf(
+				"%s cannot be replaced and upgraded in one step: change spec.image alone first, with no spec.updates.strategy", m.StandsFor))
+		}
+		return p.join(m, Join{Seeds: p.liveSeeds(), Reason: "takes its share of the tokens"})
+	}
+	return plan.Decision{}
+}
+
+// startInterrupted starts a server that owns tokens, and whose agent is not sure that it still does.
+func (p *planner) startInterrupted() plan.Decision {
+	for _, m := range p.insiders() {
+		if p.server(m).in(wire.Waiting) && p.byMember[m.Name].Mode != wire.Joining && p.MayStart(m) && !m.In(plan.Terminating) {
+			return p.join(m, Join{Seeds: p.liveSeeds(), Reason: "it still owns tokens"})
+		}
+	}
+	return plan.Decision{}
+}
+
+func (p *planner) join(m *plan.Member, step Join) plan.Decision {
+	release := p.server(m).Release
+	if d := refuseUnsupported(release); !d.Idle() {
+		return d
+	}
+	if p.known() && len(step.Seeds) == 0 {
+		return plan.Await("no member can be a seed for " + m.Name + " yet")
+	}
+	holder := slices.IndexFunc(p.nodes, func(n *node) bool {
+		return n.member != m && n.Address == m.Pod.IP && n.Address != "" && n.HostID != step.Replaces.HostID
+	})
+	if holder >= 0 {
+		return plan.Do(plan.Restart{Member: m, Reason: "the ring knows its address as that of " + p.nodes[holder].name()})
+	}
+	step.Member, step.AllocateFor, step.Compatibility = m, p.allocateFor(m), p.compatibilityFor(release)
+	return plan.Do(step)
+}
+
+// allocateFor is 3, the usual factor, unless that would fail: the allocator wants one rack, or as many as the factor.
+func (p *planner) allocateFor(m *plan.Member) int {
+	others := p.filter(func(n *node) bool { return n.Datacenter == datacenterOf(m.Group) && n.group() != m.Group })
+	if len(distinct(others, (*node).group)) == 1 {
+		return 2
+	}
+	return 3
+}

@@ -1,0 +1,144 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// whyGoing is empty for a member that stays.
+func (p *planner) whyGoing(m *plan.Member) string {
+	if !slices.ContainsFunc(p.spec.Racks, func(r Rack) bool { return r.Group == m.Group }) {
+		return "its rack is not in the spec"
+	}
+	return p.l.WhyGoing(m)
+}
+
+// dismissOutsiders removes the members that are to go, once healthy peers show a ring without them.
+func (p *planner) dismissOutsiders() plan.Decision {
+	for _, m := range p.cluster.Members {
+		if why := p.whyGoing(m); why != "" && p.isDispensable(m) {
+			if m.Leaving {
+				why = "it owns no tokens"
+			}
+			if d := p.l.Dismiss([]*plan.Member{m}, why); len(d.Steps) > 0 {
+				return d
+			}
+		}
+	}
+	return plan.Decision{}
+}
+
+// leavers lists the members that must give up their tokens, the next first: one that has begun,
+// and then those of the fullest racks. They wait until all that are to come have joined.
+func (p *planner) leavers() []*plan.Member {
+	leavers := plan.Filter(p.insiders(), func(m *plan.Member) bool { return p.whyGoing(m) != "" })
+	if len(p.newcomers()) > 0 || p.isUpgrading() {
+		leavers = plan.Filter(leavers, func(m *plan.Member) bool { return m.Leaving || p.byMember[p.heirName(m)] != nil })
+	}
+	sizes := map[string]int{}
+	for _, n := range p.nodes {
+		sizes[n.group()]++
+	}
+	slices.SortFunc(leavers, func(a, b *plan.Member) int {
+		return cmp.Or(plan.TrueFirst(a.Leaving, b.Leaving), cmp.Compare(sizes[b.Group], sizes[a.Group]), cmp.Compare(b.Number, a.Number))
+	})
+	return leavers
+}
+
+func (r *ring) heirName(m *plan.Member) string {
+	if heir := r.heirOf(m); heir != nil {
+		return heir.Name
+	}
+	return ""
+}
+
+// decommission refuses before it marks anyone as leaving, so that the spec can still be taken back.
+func (p *planner) decommission() plan.Decision {
+	leavers := p.leavers()
+	if len(leavers) == 0 {
+		return plan.Decision{}
+	}
+	if refusal := p.refusal(leavers); refusal != "" {
+		return plan.Block(plan.ReasonUnsafe, refusal)
+	}
+	return plan.First(
+		func() plan.Decision { return p.l.AwaitMembers(leavers[:1]) },
+		func() plan.Decision { return p.l.Dismiss(leavers[:1], p.whyGoing(leavers[0])) },
+	)
+}
+
+// handOver returns the members that own nothing, or else has the first give up its tokens.
+func (p *planner) handOver(batch []*plan.Member) (plan.Decision, []*plan.Member) {
+	m := batch[0]
+	if p.isOutside(m) {
+		return plan.Decision{}, batch[:1]
+	}
+	// The server's own check stays on, unless it is bound to fail for what refusal has let through.
+	force := slices.ContainsFunc(p.placements(), func(placement wire.Placement) bool {
+		return covers(placement, m) && len(p.owners(placement.Datacenter)) <= placement.Factor
+	})
+	task := wire.Task{ID: string(wire.Decommission), Kind: wire.Decommission, Force: force}
+	return p.run(Run{Member: m, Task: task, Reason: p.whyGoing(m)}), nil
+}
+
+func covers(placement wire.Placement, m *plan.Member) bool {
+	return placement.Datacenter == "" || placement.Datacenter == datacenterOf(m.Group)
+}
+
+func (r *ring) placements() []wire.Placement {
+	if r.seen.Layout == nil {
+		return nil
+	}
+	return r.seen.Layout.Placements
+}
+
+// refusal judges the ring that is left when all the leavers have gone.
+func (p *planner) refusal(leavers []*plan.Member) string {
+	if unreadable := p.unreadable(); unreadable != "" {
+		return leavers[0].Name + " cannot leave while " + unreadable
+	}
+	stays := func(n *node) bool { return !slices.Contains(leavers, n.member) }
+	for _, placement := range p.placements() {
+		left := len(slices.DeleteFunc(p.owners(placement.Datacenter), func(n *node) bool { return !stays(n) }))
+		shrinks := slices.ContainsFunc(leavers, func(m *plan.Member) bool { return covers(placement, m) && p.heirOf(m) == nil })
+		switch {
+		case !shrinks || left >= placement.Factor || len(userKeyspaces(placement)) == 0:
+		case left == 0:
+			return fmt.Sprintf("datacenter %s cannot be removed while keyspace %s replicates to it: alter the keyspace first",
+				placement.Datacenter, userKeyspaces(placement)[0])
+		default:
+			return fmt.Sprintf("%s has %s, and only %s would be left: keep more nodes, or alter the keyspace first",
+				title(placement), plan.Count(placement.Factor, "replica"), plan.Count(left, "node"))
+		}
+	}
+	return p.lackOfRoom(leavers, stays)
+}
+
+// headroomPercent is kept free on top of what a member is expected to receive.
+const headroomPercent = 20
+
+// lackOfRoom supposes that a leaver's data goes to the rest of its rack or, if none stays, of its datacenter.
+func (p *planner) lackOfRoom(leavers []*plan.Member, stays func(*node) bool) string {
+	due := map[string]int64{}
+	for _, m := range leavers {
+		heirs := p.filter(func(n *node) bool { return stays(n) && n.group() == m.Group })
+		if len(heirs) == 0 {
+			heirs = p.filter(func(n *node) bool { return stays(n) && n.Datacenter == datacenterOf(m.Group) })
+		}
+		for _, n := range heirs {
+			if s := p.server(m); s != nil {
+				due[n.name()] += s.Load / int64(len(heirs))
+			}
+		}
+	}
+	for _, m := range p.insiders() {
+		if s, need := p.server(m), due[m.Name]*(100+headroomPercent)/100; s != nil && s.Free < need {
+			return fmt.Sprintf("%s would receive about %d MiB and has %d MiB free: raise spec.storage.size first", m.Name, due[m.Name]>>20, s.Free>>20)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,103 @@
+package planner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// systemReplicas is how many each datacenter keeps of the system keyspaces, if it has the nodes.
+const systemReplicas = 3
+
+// keepLogins has the system keyspaces follow the ring. They change by one replica at a time, with
+// a repair in between, so that every quorum holds every role.
+func (p *planner) keepLogins() plan.Decision {
+	if p.seen.Layout == nil || p.isUpgrading() {
+		return plan.Decision{}
+	}
+	return plan.First(p.rebuildNewDatacenter, p.owed(wire.RepairLogins, "the system keyspaces have other replicas"), p.replicate)
+}
+
+func (p *planner) rebuildNewDatacenter() plan.Decision {
+	for _, m := range p.owing(wire.Rebuild) {
+		sources := p.filter(func(n *node) bool {
+			return n.Datacenter != datacenterOf(m.Group) && p.factors(wire.AuthKeyspace)[n.Datacenter] > 0
+		})
+		if len(sources) > 0 {
+			source := distinct(sources, func(n *node) string { return n.Datacenter })[0]
+			task := wire.Task{ID: string(wire.Rebuild), Kind: wire.Rebuild, Source: source}
+			return p.run(Run{Member: m, Task: task, Reason: "its datacenter is new, and copies from " + source})
+		}
+	}
+	return plan.Decision{}
+}
+
+func (p *planner) replicate() plan.Decision {
+	wanted := p.nextFactors()
+	if !slices.ContainsFunc(wire.SystemKeyspaces(), func(keyspace string) bool { return !maps.Equal(p.factors(keyspace), wanted) }) {
+		return plan.Decision{}
+	}
+	able := plan.Filter(p.insiders(), func(m *plan.Member) bool { return p.l.Up(m) && p.server(m).Secured })
+	if len(able) == 0 {
+		return p.awaitLogins()
+	}
+	var parts []string
+	for _, datacenter := range slices.Sorted(maps.Keys(wanted)) {
+		parts = append(parts, fmt.Sprintf("%d in %s", wanted[datacenter], datacenter))
+	}
+	task := wire.Task{ID: string(wire.Replicate), Kind: wire.Replicate, Factors: wanted}
+	return p.run(Run{Member: able[0], Task: task, Reason: "replicas of the system keyspaces: " + strings.Join(parts, ", ")})
+}
+
+// nextFactors counts the dead too, and lowers a factor only as far as the spec asks. Cassandra
+// demands a replica in each datacenter that has a node, and refuses to name one that has none.
+func (p *planner) nextFactors() map[string]int {
+	current, next := p.factors(wire.AuthKeyspace), map[string]int{}
+	leaving := ""
+	if leavers := p.leavers(); len(leavers) > 0 && p.refusal(leavers) == "" {
+		leaving = datacenterOf(leavers[0].Group)
+	}
+	for _, datacenter := range distinct(p.owners(""), func(n *node) string { return n.Datacenter }) {
+		nodes := len(p.owners(datacenter))
+		if datacenter == leaving {
+			nodes--
+		}
+		have, possible, wanted := current[datacenter], min(nodes, systemReplicas), min(p.wantedNodes(datacenter), systemReplicas)
+		switch {
+		case have < min(possible, wanted):
+			have++
+		case have > max(possible, wanted):
+			have--
+		}
+		next[datacenter] = max(have, 1)
+	}
+	return next
+}
+
+// factors returns a keyspace's by datacenter.
+func (r *ring) factors(keyspace string) map[string]int {
+	factors := map[string]int{}
+	for _, placement := range r.placements() {
+		if slices.Contains(placement.Keyspaces, keyspace) {
+			factors[placement.Datacenter] = placement.Factor
+		}
+	}
+	return factors
+}
+
+func (p *planner) awaitLogins() plan.Decision {
+	for _, m := range p.insiders() {
+		switch s := p.server(m); {
+		case s == nil || s.Secured:
+		case s.Problem != "" && p.cluster.Time-s.Started/1000 >= settlingSeconds:
+			return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, m.Name+" takes no logins: "+s.Problem)
+		default:
+			return plan.Await(m.Name + " takes no logins yet")
+		}
+	}
+	return plan.Decision{}
+}

@@ -1,0 +1,123 @@
+package planner
+
+import (
+	"slices"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// ring ties the nodes that the servers show to the members. It goes by host ID, never by address.
+type ring struct {
+	cluster *plan.Cluster
+	seen    *Servers
+
+	nodes []*node
+	// byID and byMember index the nodes.
+	byID, byMember map[string]*node
+	// unsure holds the silent members that may be one of the nodes that no member is known to be.
+	unsure     map[string]bool
+	conditions map[string]plan.Condition
+}
+
+type node struct {
+	wire.Node
+	// member is nil for a stranger: a node whose volume is gone, or that was never ours.
+	member *plan.Member
+}
+
+func readRing(c *plan.Cluster, servers *Servers) *ring {
+	r := &ring{cluster: c, seen: servers, byID: map[string]*node{}, byMember: map[string]*node{}, unsure: map[string]bool{}}
+	for _, shown := range servers.Ring {
+		n := &node{Node: shown}
+		r.nodes, r.byID[n.HostID] = append(r.nodes, n), n
+	}
+	// A server's own word comes before the record of one that is silent.
+	for _, m := range c.Members {
+		if s := r.server(m); s != nil {
+			r.tie(m, r.byID[s.HostID])
+		}
+	}
+	for _, m := range c.Members {
+		if r.server(m) == nil {
+			r.tie(m, r.byID[m.Identity])
+		}
+	}
+	r.tieUnnamed()
+	r.judgeAll()
+	return r
+}
+
+func (r *ring) tie(m *plan.Member, n *node) {
+	if n != nil && n.member == nil {
+		n.member, r.byMember[m.Name] = m, n
+	}
+}
+
+// tieUnnamed is for members that fell silent before their host IDs were recorded.
+func (r *ring) tieUnnamed() {
+	unnamed := plan.Filter(r.cluster.Members, func(m *plan.Member) bool { return r.server(m) == nil && m.Identity == "" && !m.Blank() })
+	for _, m := range unnamed {
+		strangers := r.filter(func(n *node) bool { return n.member == nil && n.group() == m.Group })
+		rivals := plan.Filter(unnamed, func(other *plan.Member) bool { return other.Group == m.Group })
+		if len(strangers) == 1 && len(rivals) == 1 && m.Joined {
+			r.tie(m, strangers[0])
+		} else {
+			r.unsure[m.Name] = len(strangers) > 0
+		}
+	}
+}
+
+func (r *ring) server(m *plan.Member) *Server { return r.seen.Answered[m.Name] }
+
+// known tells that some healthy member has shown the ring.
+func (r *ring) known() bool { return len(r.nodes) > 0 }
+
+// holdsNothing tells that the member is seen to have no data.
+func (r *ring) holdsNothing(m *plan.Member) bool { return m.Blank() || r.server(m).empty() }
+
+// isOutside tells that the member is seen to own no tokens, and not to be taking or leaving any.
+func (r *ring) isOutside(m *plan.Member) bool {
+	if !r.known() {
+		return r.holdsNothing(m) && m.Identity == ""
+	}
+	s := r.server(m)
+	return r.byMember[m.Name] == nil && !r.unsure[m.Name] && (s == nil || s.in(wire.Waiting, wire.Decommissioned))
+}
+
+func (r *ring) filter(keep func(*node) bool) []*node {
+	return slices.DeleteFunc(slices.Clone(r.nodes), func(n *node) bool { return !keep(n) })
+}
+
+// owners lists the nodes of a datacenter that own tokens. With no name it lists those of all.
+func (r *ring) owners(datacenter string) []*node {
+	return r.filter(func(n *node) bool { return n.Mode != wire.Joining && (datacenter == "" || n.Datacenter == datacenter) })
+}
+
+// insiders lists the members that are in the ring.
+func (r *ring) insiders() []*plan.Member {
+	return plan.Filter(r.cluster.Members, func(m *plan.Member) bool { return r.byMember[m.Name] != nil })
+}
+
+func (n *node) group() string {
+	return v1alpha1.RackGroup(v1alpha1.TopologyName(n.Datacenter), v1alpha1.TopologyName(n.Rack))
+}
+
+// name is what the rules and messages call the node.
+func (n *node) name() string {
+	if n.member != nil {
+		return n.member.Name
+	}
+	return "node " + n.HostID
+}
+
+// distinct lists in order the values that the nodes have.
+func distinct(nodes []*node, of func(*node) string) []string {
+	values := make([]string, len(nodes))
+	for i, n := range nodes {
+		values[i] = of(n)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}

@@ -1,0 +1,61 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// stages are the compatibility modes in order. A server before 5.0 has none, and counts as the first.
+var stages = []wire.Compatibility{wire.WithCassandra4, wire.Upgrading, wire.Native}
+
+func stageOf(mode wire.Compatibility) int { return max(slices.Index(stages, mode), 0) }
+
+// compatibilityFor gives a new member the mode of the one that is furthest behind.
+func (r *ring) compatibilityFor(release string) wire.Compatibility {
+	if major(release) < 5 {
+		return ""
+	}
+	stage := len(stages) - 1
+	for _, m := range r.insiders() {
+		if s := r.server(m); s.in(wire.Normal) {
+			stage = min(stage, stageOf(s.Compatibility))
+		}
+	}
+	return stages[stage]
+}
+
+// advanceCompatibility sets the next mode once all run the last. An update then restarts them into it.
+func (p *planner) advanceCompatibility() plan.Decision {
+	members := p.insiders()
+	if slices.ContainsFunc(members, func(m *plan.Member) bool { return !p.l.Up(m) || p.server(m).Compatibility == "" }) || len(members) == 0 {
+		return plan.Decision{}
+	}
+	release := p.server(members[0]).Release
+	next := stageOf(p.compatibilityFor(release)) + 1
+	if next == len(stages) {
+		return plan.Decision{}
+	}
+	behind := plan.Filter(members, func(m *plan.Member) bool { return stageOf(p.server(m).NextCompatibility) < next })
+	irreversible := stages[next] == wire.Upgrading && len(behind) == len(members)
+	switch {
+	case p.spec.Updates.Batch == v1alpha1.BatchNone:
+		return plan.WaitFor(plan.Held, plan.ReasonReportOnly, "spec.updates.batch is None: the members have yet to take compatibility mode "+string(stages[next]))
+	case irreversible && !plan.SameVersion(p.spec.Updates.AcceptIrreversible, release):
+		return plan.Block(plan.ReasonIrreversible, fmt.Sprintf(
+			"the next step writes files that Cassandra 4 cannot read, and there is no way back: set spec.updates.acceptIrreversible to %q to go on", newestRelease))
+	}
+	var runs []Run
+	for _, m := range behind {
+		task := wire.Task{ID: string(wire.SetCompatibility), Kind: wire.SetCompatibility, Compatibility: stages[next]}
+		runs = append(runs, Run{Member: m, Task: task, Reason: string(stages[next]) + " from its next start", Irreversible: irreversible})
+	}
+	return p.run(runs...)
+}
+
+func (p *planner) upgradeSSTables() plan.Decision {
+	return p.owed(wire.UpgradeSSTables, "it has files in the format of Cassandra 4")()
+}
