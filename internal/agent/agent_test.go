@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // cancelling ends a context when the server first prints.
@@ -22,6 +23,15 @@ func TestTheSignalIsRepeatedUntilTheServerExits(t *testing.T) {
 	const declinesOnce = `trap 'trap "exit 7" TERM' TERM; echo up; for i in $(seq 600); do sleep 0.1; done`
 	err := Server{Command: []string{"sh", "-c", declinesOnce}, Log: cancelling{cancel}}.Run(ctx)
 	if ExitStatus(err) != 7 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAServerThatNeverStopsMayBeKilled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	const deaf = `trap '' TERM; echo up; exec sleep 600`
+	err := Server{Command: []string{"sh", "-c", deaf}, Log: cancelling{cancel}, KillAfter: time.Millisecond}.Run(ctx)
+	if ExitStatus(err) != 137 {
 		t.Errorf("got %v", err)
 	}
 }

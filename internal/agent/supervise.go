@@ -20,6 +20,8 @@ type Server struct {
 	// Log receives all that it prints, a line at a time, with Secrets hidden.
 	Log     io.Writer
 	Secrets []string
+	// KillAfter is how long it may take to stop. Without it, killing is left to the kubelet.
+	KillAfter time.Duration
 }
 
 // Run runs the server until it exits, and asks it to once ctx is done.
@@ -37,7 +39,7 @@ func (s Server) Run(ctx context.Context) error {
 	}
 	exited := make(chan struct{})
 	defer close(exited)
-	defer context.AfterFunc(ctx, func() { insist(cmd.Process, exited) })()
+	defer context.AfterFunc(ctx, func() { s.insist(cmd.Process, exited) })()
 
 	err := cmd.Wait()
 	if cmd.ProcessState == nil {
@@ -48,8 +50,11 @@ func (s Server) Run(ctx context.Context) error {
 }
 
 // insist repeats the signal because a server may decline it, as Redis does while it writes its
-// first AOF. Killing is left to the kubelet.
-func insist(process *os.Process, exited <-chan struct{}) {
+// first AOF.
+func (s Server) insist(process *os.Process, exited <-chan struct{}) {
+	if s.KillAfter > 0 {
+		defer time.AfterFunc(s.KillAfter, func() { _ = process.Kill() }).Stop()
+	}
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
 	for {

@@ -15,8 +15,10 @@ import (
 
 const (
 	drainTimeout = 2 * time.Minute
-	startPoll    = 200 * time.Millisecond
-	watchPoll    = time.Second
+	// stopTimeout is for a server that is joining, whose shutdown hook waits for the end of its bootstrap.
+	stopTimeout = 20 * time.Second
+	startPoll   = 200 * time.Millisecond
+	watchPoll   = time.Second
 )
 
 // run starts the server and returns when it has ended.
@@ -60,7 +62,7 @@ func (m *member) run(ctx context.Context) error {
 
 // supervise runs a server for as long as attend does, whose context ends with the server or with ctx.
 func (m *member) supervise(ctx context.Context, process agent.Server, attend func(context.Context) error) error {
-	process.Log, process.Secrets = io.MultiWriter(&m.errors, m.Log), m.secrets()
+	process.Log, process.Secrets, process.KillAfter = io.MultiWriter(&m.errors, m.Log), m.secrets(), stopTimeout
 
 	// The process outlives ctx, to be drained.
 	alive, stop := context.WithCancel(context.WithoutCancel(ctx))
