@@ -21,9 +21,9 @@ const (
 // patience is shorter near the time-out of go test.
 func (c *cluster) patience() time.Duration {
 	if deadline, ok := c.t.Deadline(); ok {
-		return max(time.Second, min(patience, time.Until(deadline)-timeToTidy).Round(time.Second))
+		return max(time.Second, min(patience*c.slowness, time.Until(deadline)-timeToTidy).Round(time.Second))
 	}
-	return patience
+	return patience * c.slowness
 }
 
 // ctx outlives the test's own, since the last checks run in its cleanup.
@@ -66,7 +66,7 @@ func (c *cluster) diagnose() {
 	for _, argv := range [][]string{
 		{"theseus", "status", name},
 		{"kubectl", "get", "pods,pvc", "-o", "wide"},
-		{"kubectl", "events", "--for", "rediscluster/" + name},
+		{"kubectl", "events", "--for", c.engine.Kind() + "/" + name},
 		{"kubectl", "events", "--types", "Warning"},
 		{"kubectl", "logs", "-l", "theseus.dev/cluster", "--prefix", "--tail", "10"},
 	} {

@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/test/scene"
 )
 
@@ -28,14 +30,19 @@ const (
 	redis88  = "redis:8.8.0"
 )
 
-// cluster is a RedisCluster in a namespace of its own. Its methods fail the test.
+// cluster is a RedisCluster, or the shared part of a ring, in a namespace of its own. Its methods fail the test.
 type cluster struct {
 	*scene.Scene
 	t *testing.T
 	// spec is the user's file: a test edits it, and then applies it.
-	spec  v1alpha1.RedisClusterSpec
-	load  *load
-	since metav1.Time
+	spec v1alpha1.RedisClusterSpec
+	// engine is that of the resource, which wanted returns as the user has written it.
+	engine engine.Engine
+	wanted func() v1alpha1.Cluster
+	// slowness multiplies the patience.
+	slowness time.Duration
+	load     *load
+	since    metav1.Time
 	// diagnosed is true if a subtest has said all there is to say.
 	diagnosed bool
 }
@@ -85,7 +92,8 @@ func prepare(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &cluster{Scene: s, t: t, spec: spec, since: metav1.Now()}
+	c := &cluster{Scene: s, t: t, spec: spec, engine: redis.Engine{}, slowness: 1, since: metav1.Now()}
+	c.wanted = func() v1alpha1.Cluster { return &v1alpha1.RedisCluster{Spec: c.spec} }
 	t.Cleanup(c.finish)
 	return c
 }
@@ -109,11 +117,10 @@ func (c *cluster) finish() {
 }
 
 func (c *cluster) manifest() string {
-	text, err := json.Marshal(v1alpha1.RedisCluster{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "RedisCluster"},
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec:       c.spec,
-	})
+	resource := c.wanted()
+	resource.SetName(name)
+	resource.GetObjectKind().SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(c.engine.Kind()))
+	text, err := json.Marshal(resource)
 	c.must(err)
 	return string(text)
 }

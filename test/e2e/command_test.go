@@ -19,7 +19,7 @@ type result struct {
 func (c *cluster) run(stdin, program string, args ...string) result {
 	c.t.Helper()
 	// The margin lets a command's own time-out speak first.
-	ctx, cancel := context.WithTimeout(c.ctx(), patience+time.Minute)
+	ctx, cancel := context.WithTimeout(c.ctx(), c.patience()+time.Minute)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := c.Command(ctx, program, args...)

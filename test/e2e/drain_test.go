@@ -139,7 +139,7 @@ func TestFaultLostNode(t *testing.T) {
 func (c *cluster) awaitReady() {
 	c.t.Helper()
 	c.await("the cluster to be Ready", func() bool {
-		return c.condition("Ready").Status == "True" && len(c.resource().Status.Grants) == 0
+		return c.condition("Ready").Status == "True" && len(c.resource().CommonStatus().Grants) == 0
 	})
 }
 

@@ -67,7 +67,7 @@ func TestFaultOperatorKilledWhileChanging(t *testing.T) {
 }
 
 func (c *cluster) hasMovedSlots() bool {
-	steps := c.resource().Status.Steps
+	steps := c.resource().CommonStatus().Steps
 	return len(steps) > 0 && steps[0].Action == "move-slots" && steps[0].Done > 0
 }
 

@@ -21,7 +21,7 @@ func TestFleetMovesTakeTurns(t *testing.T) {
 	second.spec.Shards = 2
 	second.submit()
 	second.awaitCondition(v1alpha1.ConditionReconciling, "Queued", "only 1 cluster may")
-	moved := first.resource().Status.Steps[0].Done
+	moved := first.resource().CommonStatus().Steps[0].Done
 	first.awaitStep("more slots to move", func(s v1alpha1.StepStatus) bool { return s.Done > moved+30 })
 	second.wantEqual("the pods of the cluster that waits", len(second.pods()), 1)
 

@@ -13,10 +13,18 @@ const (
 	valueSize = 100
 )
 
+type store interface {
+	writes.Store
+	Close()
+}
+
 // load writes to a cluster all the time. Each stage has its own checker, and so its own figures.
 type load struct {
 	c     *cluster
-	store *writes.Redis
+	store store
+	// redis is the store, if it is one.
+	redis *writes.Redis
+	pace  writes.Load
 	// confirmed is set once the load counts only the writes that must outlive a crash.
 	confirmed *writes.Confirmed
 	checkers  []*writes.Checker
@@ -24,9 +32,16 @@ type load struct {
 
 func startLoad(c *cluster) *load {
 	c.t.Helper()
-	store, err := c.Redis(c.ctx(), name)
+	redis, err := c.Redis(c.ctx(), name)
 	c.must(err)
-	l := &load{c: c, store: store, checkers: []*writes.Checker{writes.New(store)}}
+	l := loadOn(c, redis, writes.Load{Rate: 50, MaxDuration: 30 * time.Minute})
+	l.redis = redis
+	return l
+}
+
+func loadOn(c *cluster, store store, pace writes.Load) *load {
+	c.t.Helper()
+	l := &load{c: c, store: store, pace: pace, checkers: []*writes.Checker{writes.New(store)}}
 	l.fill(firstKeys)
 	l.next()
 	return l
@@ -41,7 +56,7 @@ func (l *load) fill(keys int) {
 
 // next starts a new checker before it stops the last, so that the writes never pause.
 func (l *load) next() {
-	checker, pace := writes.New(l.store), writes.Load{Rate: 50, MaxDuration: 30 * time.Minute}
+	checker, pace := writes.New(l.store), l.pace
 	if l.confirmed != nil {
 		checker, pace.Timeout, pace.Writers = writes.New(*l.confirmed), 2*writes.ConfirmTimeout, 8
 	}
@@ -102,7 +117,7 @@ func (l *load) wantNothingMissing() {
 // are volumes. It returns when the earlier writes have reached the replicas.
 func (c *cluster) expectCrashes() {
 	c.t.Helper()
-	c.load.confirmed = &writes.Confirmed{Redis: c.load.store, Replicas: int(*c.spec.ReplicasPerShard), OnDisk: c.spec.Storage != nil}
+	c.load.confirmed = &writes.Confirmed{Redis: c.load.redis, Replicas: int(*c.spec.ReplicasPerShard), OnDisk: c.spec.Storage != nil}
 	c.load.next()
 	c.awaitCopies()
 }

@@ -19,7 +19,7 @@ import (
 
 // drain returns what kubectl said. It may be called from any goroutine.
 func (c *cluster) drain(args ...string) string {
-	args = append([]string{"drain", "--ignore-daemonsets", "--delete-emptydir-data", "--timeout", patience.String()}, args...)
+	args = append([]string{"drain", "--ignore-daemonsets", "--delete-emptydir-data", "--timeout", c.patience().String()}, args...)
 	out, err := c.Lab.Command(c.ctx(), append([]string{"kubectl"}, args...)...).CombinedOutput()
 	if err != nil {
 		c.t.Errorf("kubectl %v: %v\n%s", args, err, out)

@@ -17,9 +17,9 @@ import (
 	"theseus.dev/theseus/internal/kube"
 )
 
-func (c *cluster) resource() *v1alpha1.RedisCluster {
+func (c *cluster) resource() v1alpha1.Cluster {
 	c.t.Helper()
-	resource := &v1alpha1.RedisCluster{}
+	resource := c.engine.New()
 	c.must(c.Client.Get(c.ctx(), c.Key(name), resource))
 	return resource
 }
@@ -28,8 +28,8 @@ func (c *cluster) resource() *v1alpha1.RedisCluster {
 func (c *cluster) condition(kind string) metav1.Condition {
 	c.t.Helper()
 	resource := c.resource()
-	found := meta.FindStatusCondition(resource.Status.Conditions, kind)
-	if found == nil || found.ObservedGeneration != resource.Generation {
+	found := meta.FindStatusCondition(resource.CommonStatus().Conditions, kind)
+	if found == nil || found.ObservedGeneration != resource.GetGeneration() {
 		return metav1.Condition{}
 	}
 	return *found
@@ -49,14 +49,14 @@ func (c *cluster) awaitWarning(reason, words string) {
 	c.await("a warning "+reason+": "+words, func() bool {
 		var events corev1.EventList
 		c.must(c.Client.List(c.ctx(), &events, client.InNamespace(c.Namespace),
-			client.MatchingFields{"involvedObject.kind": "RedisCluster", "type": corev1.EventTypeWarning, "reason": reason}))
+			client.MatchingFields{"involvedObject.kind": c.engine.Kind(), "type": corev1.EventTypeWarning, "reason": reason}))
 		return slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return strings.Contains(e.Message, words) })
 	})
 }
 
 func (c *cluster) awaitStep(what string, is func(v1alpha1.StepStatus) bool) {
 	c.t.Helper()
-	c.await(what, func() bool { return slices.ContainsFunc(c.resource().Status.Steps, is) })
+	c.await(what, func() bool { return slices.ContainsFunc(c.resource().CommonStatus().Steps, is) })
 }
 
 func (c *cluster) listOfMembers(list client.ObjectList) {
@@ -127,9 +127,13 @@ func (c *cluster) awaitNewPod(member string, old types.UID) {
 	c.t.Helper()
 	c.await("a new pod of "+member, func() bool {
 		pod := c.pods()[member]
-		return pod.UID != old && slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
-			return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
-		})
+		return pod.UID != old && isReady(pod)
+	})
+}
+
+func isReady(pod corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 
 func (c *cluster) order(spec v1alpha1.OperationSpec) *v1alpha1.Operation {
 	c.t.Helper()
-	spec.Cluster = v1alpha1.ClusterReference{Kind: "RedisCluster", Name: name}
+	spec.Cluster = v1alpha1.ClusterReference{Kind: c.engine.Kind(), Name: name}
 	op := &v1alpha1.Operation{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, GenerateName: "op-"}, Spec: spec}
 	c.must(c.Client.Create(c.ctx(), op))
 	return op

@@ -76,7 +76,8 @@ func TestRedisViewer(t *testing.T) {
 
 func (c *cluster) wantNoPasswordIn(what, text string) {
 	c.t.Helper()
-	for _, name := range []string{base, base + "-control"} {
+	clients := name + "-" + c.engine.Name()
+	for _, name := range []string{clients, clients + "-control"} {
 		if strings.Contains(text, c.password(name)) {
 			c.t.Errorf("the password of Secret %s is in %s", name, what)
 		}
@@ -85,7 +86,7 @@ func (c *cluster) wantNoPasswordIn(what, text string) {
 
 func (c *cluster) wantNoPasswordShown() {
 	c.t.Helper()
-	c.wantNoPasswordIn("the resource, its pods or events", c.kubectl("get", "redis,pods,events", "-o", "json"))
+	c.wantNoPasswordIn("the resource, its pods or events", c.kubectl("get", c.engine.Name()+",pods,events", "-o", "json"))
 	var pods corev1.PodList
 	c.listOfMembers(&pods)
 	for _, pod := range append(pods.Items, c.operatorPods()...) {

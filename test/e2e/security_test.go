@@ -47,7 +47,7 @@ func (c *cluster) rotate(what string, change func(), done func(writes.Login) boo
 		change()
 		c.await(what, func() bool {
 			login := c.Login(c.secret(base))
-			c.load.store.Reconnect(login)
+			c.load.redis.Reconnect(login)
 			c.wantEqual("members that admit a client with the Secret", c.admitting("", login), members)
 			return done(login)
 		})

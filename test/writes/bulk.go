@@ -38,14 +38,17 @@ func (c *Checker) Fill(ctx context.Context, n, size int) error {
 
 // Verify reads back every write acknowledged so far. If one cannot be read, it returns an error
 // and no verdict.
-func (c *Checker) Verify(ctx context.Context) (Report, error) {
+func (c *Checker) Verify(ctx context.Context) (Report, error) { return c.VerifyIn(ctx, c.store) }
+
+// VerifyIn is Verify on another store, to which the writes should have been copied.
+func (c *Checker) VerifyIn(ctx context.Context, store Store) (Report, error) {
 	c.mu.Lock()
 	report, writes := c.report, slices.Clone(c.acknowledged)
 	c.mu.Unlock()
 
 	var missing []string
 	err := inBatches(ctx, writes, func(ctx context.Context, batch []write) error {
-		keys, err := c.missingOf(ctx, batch)
+		keys, err := c.missingOf(ctx, store, batch)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		missing = append(missing, keys...)
@@ -60,12 +63,12 @@ func (c *Checker) Verify(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
-func (c *Checker) missingOf(ctx context.Context, batch []write) ([]string, error) {
+func (c *Checker) missingOf(ctx context.Context, store Store, batch []write) ([]string, error) {
 	keys := make([]string, len(batch))
 	for i, w := range batch {
 		keys[i] = c.key(w)
 	}
-	values, err := c.store.Get(ctx, keys)
+	values, err := store.Get(ctx, keys)
 	if err != nil {
 		return nil, fmt.Errorf("reading back: %w", err)
 	}

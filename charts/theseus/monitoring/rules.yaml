@@ -54,3 +54,42 @@ groups:
         annotations:
           summary: No replica of the operator leads.
           description: The databases go on serving, but no lost pod is put back, and no other alert of Theseus can fire.
+  # These need the PodMonitor for database pods, which adds the labels cluster and member.
+  - name: theseus-cassandra
+    rules:
+      - alert: TheseusCassandraDiskFilling
+        # Compaction and streaming need room, so this fires early.
+        expr: cassandra_volume_free_bytes / cassandra_volume_size_bytes < 0.3
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A Cassandra volume is over 70% full.
+          description: "{{ $labels.namespace }}/{{ $labels.member }} is running out of room. Raise spec.storage.size, or add nodes."
+      - alert: TheseusCassandraRepairOverdue
+        expr: time() - cassandra_last_repair_timestamp_seconds > 8 * 86400
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: A Cassandra member has not been repaired for 8 days.
+          description: "On {{ $labels.namespace }}/{{ $labels.member }}, deleted data can come back after gc_grace_seconds, by default 10 days. Schedule an Operation with action Repair."
+      - alert: TheseusCassandraSlow
+        expr: cassandra_client_request_latency_seconds{quantile="0.99"} > 0.5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Cassandra answers slowly.
+          description: "On {{ $labels.namespace }}/{{ $labels.member }}, one {{ $labels.operation }} in a hundred takes over half a second."
+      - alert: TheseusCassandraCompactionsBehind
+        expr: cassandra_compactions_pending > 100
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Compaction does not keep up.
+          description: "{{ $labels.namespace }}/{{ $labels.member }} has had over 100 compactions pending for 30 minutes."
+      - alert: TheseusCassandraStoringHints
+        expr: rate(cassandra_hints_written_total[5m]) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: Some replica keeps missing writes.
+          description: "{{ $labels.namespace }}/{{ $labels.member }} has stored hints for an hour. By default it stops after three, and the replica then needs a repair."

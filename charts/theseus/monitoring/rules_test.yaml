@@ -40,3 +40,22 @@ tests:
       - expr: count(ALERTS{alertstate="firing", alertname="TheseusOperatorDown"})
         eval_time: 70m
         exp_samples: [{labels: "{}", value: 1}]
+  - name: a troubled Cassandra member raises each alert, and a healthy one none
+    interval: 1m
+    input_series:
+      - {series: 'cassandra_volume_free_bytes{member="bad"}', values: 2x70}
+      - {series: 'cassandra_volume_size_bytes{member="bad"}', values: 10x70}
+      - {series: 'cassandra_last_repair_timestamp_seconds{member="bad"}', values: -700000x70}
+      - {series: 'cassandra_client_request_latency_seconds{member="bad",quantile="0.99"}', values: 1x70}
+      - {series: 'cassandra_compactions_pending{member="bad"}', values: 200x70}
+      - {series: 'cassandra_hints_written_total{member="bad"}', values: 0+5x70}
+      - {series: 'cassandra_volume_free_bytes{member="good"}', values: 6x70}
+      - {series: 'cassandra_volume_size_bytes{member="good"}', values: 10x70}
+      - {series: 'cassandra_last_repair_timestamp_seconds{member="good"}', values: 0x70}
+      - {series: 'cassandra_client_request_latency_seconds{member="good",quantile="0.99"}', values: 0.01x70}
+      - {series: 'cassandra_compactions_pending{member="good"}', values: 3x70}
+      - {series: 'cassandra_hints_written_total{member="good"}', values: 7x70}
+    promql_expr_test:
+      - expr: count by (member) (ALERTS{alertstate="firing", alertname=~"TheseusCassandra.*"})
+        eval_time: 65m
+        exp_samples: [{labels: '{member="bad"}', value: 5}]
