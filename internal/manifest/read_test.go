@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -67,8 +68,8 @@ func readOne(t *testing.T, text string) *manifest.Resource {
 
 func sameSpec(t *testing.T, a, b v1alpha1.Cluster) {
 	t.Helper()
-	first, _ := json.Marshal(a.(*v1alpha1.RedisCluster).Spec)
-	second, _ := json.Marshal(b.(*v1alpha1.RedisCluster).Spec)
+	first, _ := json.Marshal(specOf(a))
+	second, _ := json.Marshal(specOf(b))
 	if string(first) != string(second) {
 		t.Errorf("the specs differ:\n%s\n%s", first, second)
 	}
@@ -203,3 +204,5 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func specOf(c v1alpha1.Cluster) any { return reflect.ValueOf(c).Elem().FieldByName("Spec").Interface() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,8 @@ import (
 
 // A verdict is what both the API server and the offline path must say of a manifest.
 type verdict struct {
+	// kind is RedisCluster unless it is set.
+	kind string
 	// metadata, old and spec are the insides of YAML flow mappings. An image is added if none is set.
 	metadata, old, spec string
 	// path and hint are parts of the refusal. With no path, the manifest is good.
@@ -112,13 +115,20 @@ func document(metadata, spec string) string {
 	return fmt.Sprintf("apiVersion: theseus.dev/v1alpha1\nkind: RedisCluster\nmetadata: {%s}\nspec: {%s}\n", metadata, spec)
 }
 
+func (v verdict) document(spec string) string {
+	return strings.Replace(document(v.metadata, spec), "RedisCluster", cmp.Or(v.kind, "RedisCluster"), 1)
+}
+
 func TestSchemaAgainstAPIServer(t *testing.T) {
 	config := apiserver.Start(t)
 	scheme := runtime.NewScheme()
 	must(t, v1alpha1.AddToScheme(scheme))
 	server, err := client.New(config, client.Options{Scheme: scheme, FieldValidation: metav1.FieldValidationStrict})
 	must(t, err)
-	for i, v := range verdicts {
+	for i, v := range slices.Concat(verdicts, cassandraVerdicts) {
+		if i >= len(verdicts) {
+			v.kind = "CassandraCluster"
+		}
 		v.metadata = cmp.Or(v.metadata, fmt.Sprintf("name: case-%d", i))
 		t.Run(fmt.Sprintf("%.30s %.60s", v.metadata, v.spec), func(t *testing.T) { v.check(t, server) })
 	}
@@ -144,12 +154,12 @@ func (v verdict) check(t *testing.T, server client.Client) {
 }
 
 func (v verdict) online(t *testing.T, server client.Client) (v1alpha1.Cluster, error) {
-	object := asObject(t, document(v.metadata, v.spec))
+	object := asObject(t, v.document(v.spec))
 	var err error
 	if v.old == "" {
 		err = server.Create(t.Context(), object)
 	} else {
-		old := asObject(t, document(v.metadata, v.old))
+		old := asObject(t, v.document(v.old))
 		must(t, server.Create(t.Context(), old))
 		object.SetResourceVersion(old.GetResourceVersion())
 		err = server.Update(t.Context(), object)
@@ -157,16 +167,18 @@ func (v verdict) online(t *testing.T, server client.Client) (v1alpha1.Cluster, e
 	if err != nil {
 		return nil, err
 	}
-	stored := &v1alpha1.RedisCluster{}
+	typed, err := server.Scheme().New(object.GroupVersionKind())
+	must(t, err)
+	stored := typed.(v1alpha1.Cluster)
 	return stored, server.Get(t.Context(), client.ObjectKeyFromObject(object), stored)
 }
 
 func (v verdict) offline(t *testing.T) (v1alpha1.Cluster, error) {
 	var old *manifest.Resource
 	if v.old != "" {
-		old = readOne(t, document(v.metadata, v.old))
+		old = readOne(t, v.document(v.old))
 	}
-	resources, err := read(document(v.metadata, v.spec))
+	resources, err := read(v.document(v.spec))
 	if err != nil {
 		return nil, err
 	}

@@ -126,6 +126,12 @@ func TestCassandraUpgrade(t *testing.T) {
 	r := prepareRing(t, cassandra41, 1, 1, 1).start()
 
 	r.useImage(cassandra50)
+	r.spec.Updates.Canary = new(int32(1))
+	r.apply("upgrade one member")
+	r.spec.Image, r.spec.Updates.Canary = cassandra41, nil
+	r.wantEqual("restarts", r.apply("take it back").count("restart"), 1)
+
+	r.spec.Image = cassandra50
 	r.stage("upgrade as far as it can go without consent", func() {
 		r.submit()
 		r.awaitCondition("Stalled", "IrreversibleStep", "spec.updates.acceptIrreversible")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -63,7 +64,7 @@ func (p *planner) checkRelease() plan.Decision {
 			return p.l.Try(p.spec.Racks[0].Group)
 		}
 		if s := p.server(m); s != nil && p.l.Up(m) {
-			if d := p.checkSuccession(m, s.Release, wanted); !d.Idle() {
+			if d := p.checkSuccession(m, s, wanted); !d.Idle() {
 				return d
 			}
 		}
@@ -71,9 +72,10 @@ func (p *planner) checkRelease() plan.Decision {
 	return plan.Decision{}
 }
 
-func (p *planner) checkSuccession(m *plan.Member, running, wanted string) plan.Decision {
-	switch {
-	case plan.CompareReleases(wanted, running) < 0:
+// checkSuccession lets an upgrade be taken back for as long as the member keeps to the old formats.
+func (p *planner) checkSuccession(m *plan.Member, s *Server, wanted string) plan.Decision {
+	switch running := s.Release; {
+	case plan.CompareReleases(wanted, running) < 0 && s.NextCompatibility != wire.WithCassandra4:
 		return plan.Block(plan.ReasonIncompatible, fmt.Sprintf(
 			"spec.image: a downgrade to %s cannot read the data of %s, which %s runs: use %s or a later release", wanted, running, m.Name, m.Pod.Image))
 	case major(wanted) > major(running)+1:
