@@ -69,8 +69,8 @@ func (l *Lifecycle) podChange(m *Member, target Target) change {
 	}
 }
 
-// replaces tells that a new member is to take this one's place, by need or by choice.
-func (l *Lifecycle) replaces(m *Member) bool {
+// Replaces tells that a new member is to take this one's place, by need or by choice.
+func (l *Lifecycle) Replaces(m *Member) bool {
 	means := l.changes[m.Name].means
 	return means == byReplace || (means == byRestart && l.spec.Updates.Strategy == v1alpha1.StrategyReplace)
 }

@@ -56,7 +56,7 @@ type Member struct {
 	Leaving bool `json:"leaving,omitempty"`
 	// Template names the inputs that its next pod gets, unless a Restart gives it others.
 	Template string `json:"template,omitempty"`
-	// DownSince is when a member that had joined was first seen not to be healthy, in Unix seconds.
+	// DownSince is when it was first seen unhealthy after it had joined, or on a lost node, in Unix seconds.
 	DownSince int64  `json:"downSince,omitempty"`
 	Claim     *Claim `json:"claim,omitempty"`
 	Pod       *Pod   `json:"pod,omitempty"`

@@ -116,9 +116,9 @@ func (c *Cluster) Record(v Verdict) {
 		switch {
 		case v.Health[m.Name] == safety.Up:
 			m.Joined, m.DownSince = true, 0
-		case v.spec.Halted:
+		case v.spec.Halted, !m.Joined && !m.Node.Lost:
 			m.DownSince = 0
-		case m.Joined && m.DownSince == 0:
+		case m.DownSince == 0:
 			m.DownSince = c.Time
 		}
 	}

@@ -54,7 +54,9 @@ func (l *Lifecycle) reasonToGo(m *Member) string {
 		return "it is leaving"
 	case m.In(Stuck) && m.Blank() && l.changes[m.Name].means == byReplace && !l.helpsOffNode(m):
 		return "it never ran, and " + l.changes[m.Name].reason + " needs a new member"
-	case standIn != nil && l.Up(standIn) && l.replaces(m):
+	case l.standIns[m.StandsFor] == m && !m.Joined && l.isOverdue(m):
+		return "it never joined, and " + whyOverdue(m)
+	case standIn != nil && l.Up(standIn) && l.Replaces(m):
 		return "replaced by " + standIn.Name
 	case l.standIns[m.StandsFor] == m && l.Up(original) && !l.Outdated(original) && !original.evicting():
 		return original.Name + " no longer needs it"

@@ -53,11 +53,11 @@ func (l *Lifecycle) hold(reason Reason, cause string, pending []*Member) Decisio
 }
 
 // awaitLastWave stops a bad update at its first wave. It does not wait for a member that is
-// outdated again, since updating that one may be the cure.
+// outdated again, since updating that one may be the cure, nor for one that needs the others updated.
 func (l *Lifecycle) awaitLastWave() Decision {
 	var granted []*Member
 	for _, grant := range l.ledger {
-		if m := l.members[grant.Member]; !l.Outdated(m) {
+		if m := l.members[grant.Member]; !l.Outdated(m) && !l.conditions[m.Name].Outrider {
 			granted = append(granted, m)
 		}
 	}
@@ -136,12 +136,12 @@ func (l *Lifecycle) roll(batch []*Member) Decision {
 		func() Decision { return l.awaitUncordon(batch) },
 		func() Decision { return l.addStandIns(Filter(batch, l.needsStandIn), l.wantedTemplate) },
 		func() Decision { return l.awaitStandIns(batch) },
-		func() Decision { return l.restart(Filter(batch, func(m *Member) bool { return !l.replaces(m) })) },
+		func() Decision { return l.restart(Filter(batch, func(m *Member) bool { return !l.Replaces(m) })) },
 	)
 }
 
 func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
-	i := slices.IndexFunc(batch, func(m *Member) bool { return l.replaces(m) && m.ReplaceOrder == "" })
+	i := slices.IndexFunc(batch, func(m *Member) bool { return l.Replaces(m) && m.ReplaceOrder == "" })
 	if i < 0 || l.spec.Updates.Strategy != v1alpha1.StrategyRestart {
 		return Decision{}
 	}
@@ -150,10 +150,10 @@ func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
 		batch[i].Name, l.changes[batch[i].Name].reason))
 }
 
-func (l *Lifecycle) needsStandIn(m *Member) bool { return l.replaces(m) || l.planner.NeedsCover(m) }
+func (l *Lifecycle) needsStandIn(m *Member) bool { return l.Replaces(m) || l.planner.NeedsCover(m) }
 
 func (l *Lifecycle) awaitUncordon(batch []*Member) Decision {
-	i := slices.IndexFunc(batch, func(m *Member) bool { return m.grounded() && !l.replaces(m) })
+	i := slices.IndexFunc(batch, func(m *Member) bool { return m.grounded() && !l.Replaces(m) })
 	if i < 0 {
 		return Decision{}
 	}
@@ -171,7 +171,7 @@ func (l *Lifecycle) awaitStandIns(batch []*Member) Decision {
 			continue
 		}
 		dispensable := !l.Up(m) || (l.spec.Updates.AllowDowntime && l.severity(standIn) == stuck)
-		if l.replaces(m) || !dispensable {
+		if l.Replaces(m) || !dispensable {
 			standIns = append(standIns, standIn)
 		}
 	}

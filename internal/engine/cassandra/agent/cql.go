@@ -59,8 +59,7 @@ type role struct{ exists, canLogin, superuser bool }
 
 func (s session) role(ctx context.Context, name string) (role, error) {
 	r := role{exists: true}
-	err := s.Query("SELECT can_login, is_superuser FROM system_auth.roles WHERE role = ?", name).
-		Consistency(gocql.LocalQuorum).ScanContext(ctx, &r.canLogin, &r.superuser)
+	err := s.Query("SELECT can_login, is_superuser FROM system_auth.roles WHERE role = ?", name).ScanContext(ctx, &r.canLogin, &r.superuser)
 	if errors.Is(err, gocql.ErrNotFound) {
 		return role{}, nil
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -105,22 +104,27 @@ func (c config) jvmOptions(heap int) ([]string, error) {
 
 // copyConf follows links, and leaves out the file from which the snitch would guess at unknown nodes.
 func (c config) copyConf() error {
-	if err := os.RemoveAll(c.confPath("")); err != nil {
+	if err := cmp.Or(os.RemoveAll(c.confPath("")), os.Mkdir(c.confPath(""), 0o700)); err != nil {
 		return err
 	}
+	target, err := os.OpenRoot(c.confPath(""))
+	if err != nil {
+		return err
+	}
+	defer target.Close()
 	conf := os.DirFS(c.Image.Conf)
 	return fs.WalkDir(conf, ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || path == "cassandra-topology.properties" {
 			return err
 		}
 		if info, err := fs.Stat(conf, path); err == nil && info.IsDir() {
-			return os.MkdirAll(c.confPath(filepath.FromSlash(path)), 0o700)
+			return target.MkdirAll(path, 0o700)
 		}
 		content, err := fs.ReadFile(conf, path)
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(c.confPath(filepath.FromSlash(path)), content, 0o600)
+		return target.WriteFile(path, content, 0o600)
 	})
 }
 

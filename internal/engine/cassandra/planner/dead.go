@@ -16,6 +16,9 @@ func (p *planner) replaceDead() plan.Decision {
 		if n == nil {
 			continue
 		}
+		if !p.runsWithAll(m) {
+			return p.refuseMixedReplacement(m, n)
+		}
 		return plan.First(
 			func() plan.Decision { return p.refuseLoss(n) },
 			func() plan.Decision { return p.fence(n, m.Name+" takes its place") },
@@ -25,6 +28,15 @@ func (p *planner) replaceDead() plan.Decision {
 		)
 	}
 	return p.addForVacancy()
+}
+
+// refuseMixedReplacement stands aside if the update that ends the mix may go on.
+func (p *planner) refuseMixedReplacement(m *plan.Member, n *node) plan.Decision {
+	if p.spec.Updates.AllowDowntime {
+		return plan.Decision{}
+	}
+	return plan.Block(plan.ReasonUnsafe, fmt.Sprintf("%s cannot take over from %s until all members run one major version, and none is updated while a node is dead: "+
+		"set spec.image back if no other member has it yet, or else spec.updates.allowDowntime accepts the outage", m.Name, n.name()))
 }
 
 // isVacant tells a dead node that nobody waits for any more.

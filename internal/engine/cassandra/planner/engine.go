@@ -87,7 +87,9 @@ func (e *Engine) group(r Rack) plan.Group {
 
 // Read implements plan.Engine.
 func (e *Engine) Read(c *plan.Cluster, _ plan.Spec) plan.Planner {
-	return &planner{Engine: e, ring: readRing(c, e.servers)}
+	p := &planner{Engine: e, ring: readRing(c, e.servers)}
+	p.judgeEmpty()
+	return p
 }
 
 // wantedNodes counts those of a datacenter.

@@ -38,8 +38,7 @@ func judge(m *plan.Member, s *Server) plan.Condition {
 	}
 	switch {
 	case s.in(wire.Waiting):
-		// A stand-in keeps the inputs that it was given for its original's sake.
-		return plan.Condition{Health: safety.Stopped, Why: "waits for its turn to join the ring", Passing: true, Unfit: s.empty() && m.StandsFor == ""}
+		return plan.Condition{Health: safety.Stopped, Why: "waits for its turn to join the ring", Passing: true}
 	case s.in(wire.Decommissioned):
 		return unready("has left the ring")
 	case !s.in(wire.Normal, wire.Leaving, wire.Moving):
@@ -50,6 +49,20 @@ func judge(m *plan.Member, s *Server) plan.Condition {
 		return plan.Condition{Health: safety.Up, Stale: "compatibility mode " + string(s.NextCompatibility)}
 	default:
 		return plan.Condition{Health: safety.Up}
+	}
+}
+
+// judgeEmpty lets a member with no data take the wanted inputs before it joins, unless those that it
+// has are the ones with which it can: a stand-in's, or the ring's major version ahead of an upgrade.
+func (p *planner) judgeEmpty() {
+	for _, m := range plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return p.server(m).empty() }) {
+		condition := p.conditions[m.Name]
+		condition.Outrider = !p.runsWithAll(m)
+		condition.Unfit = condition.Outrider || (m.StandsFor == "" && !p.isUpgrading())
+		if condition.Outrider {
+			condition.Why = "waits for all members to run one major version"
+		}
+		p.conditions[m.Name] = condition
 	}
 }
 

@@ -64,13 +64,12 @@ func (p *planner) bootstrap() plan.Decision {
 	for _, m := range p.applicants() {
 		original := p.byMember[m.StandsFor]
 		switch {
-		case original == nil && !p.runsWithAll(m):
-			continue
-		case original != nil && p.server(original.member) != nil && !sameMajor(p.server(m).Release, p.server(original.member).Release):
-			return plan.Block(plan.ReasonInvalidSpec, fmt.Sprintf(
-				"%s cannot be replaced and upgraded in one step: change spec.image alone first, with no spec.updates.strategy", m.StandsFor))
+		case p.runsWithAll(m):
+			return p.join(m, Join{Seeds: p.liveSeeds(), Reason: "takes its share of the tokens"})
+		case original != nil && p.l.Replaces(original.member):
+			return plan.Block(plan.ReasonInvalidSpec, fmt.Sprintf("%s cannot be replaced and upgraded in one step: "+
+				"set spec.image back until it is replaced, and upgrade with no spec.updates.strategy", m.StandsFor))
 		}
-		return p.join(m, Join{Seeds: p.liveSeeds(), Reason: "takes its share of the tokens"})
 	}
 	return plan.Decision{}
 }
@@ -93,14 +92,32 @@ func (p *planner) join(m *plan.Member, step Join) plan.Decision {
 	if p.known() && len(step.Seeds) == 0 {
 		return plan.Await("no member can be a seed for " + m.Name + " yet")
 	}
-	holder := slices.IndexFunc(p.nodes, func(n *node) bool {
-		return n.member != m && n.Address == m.Pod.IP && n.Address != "" && n.HostID != step.Replaces.HostID
-	})
-	if holder >= 0 {
-		return plan.Do(plan.Restart{Member: m, Reason: "the ring knows its address as that of " + p.nodes[holder].name()})
+	if d := p.leaveTakenAddress(m, step.Replaces.HostID); !d.Idle() {
+		return d
 	}
 	step.Member, step.AllocateFor, step.Compatibility = m, p.allocateFor(m), p.compatibilityFor(release)
 	return plan.Do(step)
+}
+
+// untangleAddresses is for pods that have swapped theirs. Each server refuses to start, so neither gives way.
+func (p *planner) untangleAddresses() plan.Decision {
+	for _, m := range plan.Filter(p.insiders(), func(m *plan.Member) bool { return m.In(plan.Stuck) && !p.l.Up(m) }) {
+		if d := p.leaveTakenAddress(m, ""); !d.Idle() {
+			return d
+		}
+	}
+	return plan.Decision{}
+}
+
+// leaveTakenAddress gives a new pod to a member that has the address of any node but the one that it replaces.
+func (p *planner) leaveTakenAddress(m *plan.Member, replaces string) plan.Decision {
+	holder := slices.IndexFunc(p.nodes, func(n *node) bool {
+		return n.member != m && n.Address == m.Pod.IP && n.Address != "" && n.HostID != replaces
+	})
+	if holder < 0 {
+		return plan.Decision{}
+	}
+	return plan.Do(plan.Restart{Member: m, Reason: "the ring knows its address as that of " + p.nodes[holder].name()})
 }
 
 // allocateFor is 3, the usual factor, unless that would fail: the allocator wants one rack, or as many as the factor.

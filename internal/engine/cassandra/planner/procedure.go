@@ -16,6 +16,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		// Make what exists whole.
 		l.Expand,
 		p.withCheckedInputs(l.Mend),
+		p.withCheckedInputs(p.untangleAddresses),
 		p.startInterrupted,
 		p.dismissOutsiders,
 
