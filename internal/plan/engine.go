@@ -59,7 +59,7 @@ type Condition struct {
 	Passing bool
 	// Unfit is true for a server that runs, holds nothing, and cannot work with the inputs it has.
 	Unfit bool
-	// Outrider is true for a server that holds nothing, and can join only when the others run its version.
+	// Outrider is true for a server that serves nothing, and can join only when the others run its version.
 	Outrider bool
 	// Identity is the name that the member's server goes by among its peers, if it must be remembered.
 	Identity string

@@ -47,6 +47,18 @@ func (l *Lifecycle) Update() Decision {
 	})
 }
 
+// UpdateDeparting restarts, one at a time, members that are to go and cannot as they are.
+func (l *Lifecycle) UpdateDeparting(members []*Member) Decision {
+	switch pending := l.inOrder(Filter(members, l.Outdated)); {
+	case len(pending) == 0:
+		return Decision{}
+	case l.spec.Updates.Batch == v1alpha1.BatchNone:
+		return l.hold(ReasonReportOnly, "spec.updates.batch is None", pending)
+	default:
+		return First(l.awaitLastWave, func() Decision { return l.restart(pending[:1]) })
+	}
+}
+
 func (l *Lifecycle) hold(reason Reason, cause string, pending []*Member) Decision {
 	message := fmt.Sprintf("%s: %s left to update (%s)", cause, Count(len(pending), "member"), l.changes[pending[0].Name].reason)
 	return First(l.AwaitHealth, func() Decision { return WaitFor(Held, reason, message) })

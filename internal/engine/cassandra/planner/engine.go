@@ -88,7 +88,7 @@ func (e *Engine) group(r Rack) plan.Group {
 // Read implements plan.Engine.
 func (e *Engine) Read(c *plan.Cluster, _ plan.Spec) plan.Planner {
 	p := &planner{Engine: e, ring: readRing(c, e.servers)}
-	p.judgeEmpty()
+	p.judgeApplicants()
 	return p
 }
 

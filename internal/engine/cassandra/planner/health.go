@@ -52,13 +52,13 @@ func judge(m *plan.Member, s *Server) plan.Condition {
 	}
 }
 
-// judgeEmpty lets a member with no data take the wanted inputs before it joins, unless those that it
+// judgeApplicants lets a member with no data take the wanted inputs before it joins, unless those that it
 // has are the ones with which it can: a stand-in's, or the ring's major version ahead of an upgrade.
-func (p *planner) judgeEmpty() {
-	for _, m := range plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return p.server(m).empty() }) {
+func (p *planner) judgeApplicants() {
+	for _, m := range plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return p.server(m).in(wire.Waiting) && p.byMember[m.Name] == nil }) {
 		condition := p.conditions[m.Name]
 		condition.Outrider = !p.runsWithAll(m)
-		condition.Unfit = condition.Outrider || (m.StandsFor == "" && !p.isUpgrading())
+		condition.Unfit = p.server(m).empty() && (condition.Outrider || (m.StandsFor == "" && !p.isUpgrading()))
 		if condition.Outrider {
 			condition.Why = "waits for all members to run one major version"
 		}

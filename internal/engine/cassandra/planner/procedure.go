@@ -34,6 +34,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 
 		// Update the members that remain, then tidy up.
 		p.withCheckedInputs(p.update),
+		p.withCheckedInputs(p.upgradeLeavers),
 		l.AwaitHealth,
 		p.awaitStrangers,
 		p.whenCalm(p.runOperations, p.cleanUp, p.advanceCompatibility, p.upgradeSSTables),
@@ -47,9 +48,10 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 func (p *planner) Rejoin() plan.Decision { return p.startInterrupted() }
 
 // whenCalm skips phases while the ring is disrupted, since a later one may be what mends it.
+// Even where downtime is allowed the schema must agree, or a member may not yet know what it owes.
 func (p *planner) whenCalm(phases ...plan.Phase) plan.Phase {
 	return func() plan.Decision {
-		if !p.known() || (!p.spec.Updates.AllowDowntime && p.disruption(nil) != nil) {
+		if !p.known() || !p.awaitSchema().Idle() || (!p.spec.Updates.AllowDowntime && p.disruption(nil) != nil) {
 			return plan.Decision{}
 		}
 		return plan.First(phases...)

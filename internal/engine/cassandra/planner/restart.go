@@ -45,6 +45,14 @@ func (p *planner) Prepare(batch []*plan.Member, stop plan.Stop) (plan.Decision, 
 // update replaces one member at a time, since the ring takes no more.
 func (p *planner) update() plan.Decision { return firstAddOnly(p.l.Update()) }
 
+// upgradeLeavers is for members that are to go during an upgrade. They hand over only to their own major version.
+func (p *planner) upgradeLeavers() plan.Decision {
+	wanted := p.candidate(p.cluster)
+	return p.l.UpdateDeparting(plan.Filter(p.insiders(), func(m *plan.Member) bool {
+		return wanted != "" && p.whyGoing(m) != "" && p.server(m) != nil && !sameMajor(p.server(m).Release, wanted)
+	}))
+}
+
 func firstAddOnly(d plan.Decision) plan.Decision {
 	if len(d.Steps) > 0 {
 		if _, adds := d.Steps[0].(plan.Add); adds {
