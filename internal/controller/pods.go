@@ -126,6 +126,11 @@ func (p *pass) removePod(ctx context.Context, m *plan.Member, pod *corev1.Pod) e
 	if !m.Node.Lost && !m.Lingers() {
 		return p.deleteAsSeen(ctx, pod)
 	}
+	return p.deleteAtOnce(ctx, pod)
+}
+
+// deleteAtOnce needs no word from the pod's kubelet.
+func (p *pass) deleteAtOnce(ctx context.Context, pod *corev1.Pod) error {
 	return client.IgnoreNotFound(p.Client.Delete(ctx, pod, asSeen(pod), client.GracePeriodSeconds(0)))
 }
 
@@ -139,7 +144,7 @@ func (p *pass) expand(ctx context.Context, step plan.Expand) error {
 // try starts a trial, or clears away one of other inputs so that the next pass can.
 func (p *pass) try(ctx context.Context, group string) error {
 	if p.inventory.Trial != nil {
-		return p.deleteAsSeen(ctx, p.inventory.Trial)
+		return p.deleteAtOnce(ctx, p.inventory.Trial)
 	}
 	pod, err := p.scope.TrialPod(p.wantedTemplate(group), p.AgentImage)
 	if err != nil {
@@ -153,5 +158,5 @@ func (p *pass) dropTrial(ctx context.Context) error {
 	if p.inventory.Trial == nil || !p.verdict.Idle() {
 		return nil
 	}
-	return p.deleteAsSeen(ctx, p.inventory.Trial)
+	return p.deleteAtOnce(ctx, p.inventory.Trial)
 }

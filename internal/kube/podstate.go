@@ -90,8 +90,7 @@ func (s Scope) readTrial(pod *corev1.Pod, now time.Time) *plan.Trial {
 	switch exit := s.serverStatus(pod).State.Terminated; {
 	case exit != nil && exit.ExitCode == 0:
 		trial.Report = exit.Message
-	case pod.DeletionTimestamp != nil:
-	case pod.Status.Reason != "" || (exit != nil && exit.ExitCode > signalExits && exit.Reason != "OOMKilled"):
+	case pod.DeletionTimestamp != nil || pod.Status.Reason != "" || (exit != nil && exit.ExitCode > signalExits && exit.Reason != "OOMKilled"):
 		trial.Template = "" // it was evicted or killed, which says nothing of the inputs
 	case exit != nil:
 		trial.Failed, trial.Problem = true, oneLine(exit.Reason+": "+exit.Message)

@@ -42,7 +42,7 @@ func (l *Lifecycle) changeFor(m *Member) change {
 	if m.Pod == nil || m.In(Terminating, Ended) {
 		return change{}
 	}
-	if reason := l.volumeChange(m); reason != "" {
+	if reason := l.volumeChange(m); reason != "" && !l.inPlace {
 		return change{means: byReplace, reason: reason}
 	}
 	c := l.podChange(m, target)
@@ -69,10 +69,10 @@ func (l *Lifecycle) podChange(m *Member, target Target) change {
 	}
 }
 
-// Replaces tells that a new member is to take this one's place, by need or by choice.
-func (l *Lifecycle) Replaces(m *Member) bool {
+// replaces tells that a new member is to take this one's place, by need or by choice.
+func (l *Lifecycle) replaces(m *Member) bool {
 	means := l.changes[m.Name].means
-	return means == byReplace || (means == byRestart && l.spec.Updates.Strategy == v1alpha1.StrategyReplace)
+	return means == byReplace || (means == byRestart && l.spec.Updates.Strategy == v1alpha1.StrategyReplace && !l.inPlace)
 }
 
 // Outdated tells that the member has yet to be restarted or replaced.

@@ -87,7 +87,7 @@ func (l *Lifecycle) addStandIns(originals []*Member, templateFor func(*Member) s
 	seats := make([]Seat, len(originals))
 	for i, m := range originals {
 		seats[i].Options = l.zonesForStandIn(m)
-		if l.Replaces(m) {
+		if l.replaces(m) {
 			load[m.Zone]--
 		}
 	}
@@ -97,7 +97,7 @@ func (l *Lifecycle) addStandIns(originals []*Member, templateFor func(*Member) s
 		m := l.newMember(i, l.groups[original.Group], seats[i].Options[pick])
 		m.StandsFor, m.Template = original.Name, templateFor(original)
 		reason := "covers for " + original.Name + " while it restarts"
-		if l.Replaces(original) {
+		if l.replaces(original) {
 			reason = "replaces " + original.Name + ": " + l.changes[original.Name].reason
 		}
 		steps = append(steps, Add{Member: m, Reason: reason})
@@ -116,14 +116,14 @@ func oneOfEachGroup(members []*Member) []*Member {
 
 func (l *Lifecycle) zonesForStandIn(original *Member) []string {
 	switch {
-	case !l.Replaces(original):
+	case !l.replaces(original):
 		return l.emptiestZones(original.Group, l.core[original.Group])
 	case !l.changes[original.Name].relocation:
 		return []string{original.Zone}
 	}
 	var siblings []*Member
 	for _, m := range l.core[original.Group] {
-		if standIn := l.standIns[m.Name]; standIn != nil && l.Replaces(m) {
+		if standIn := l.standIns[m.Name]; standIn != nil && l.replaces(m) {
 			siblings = append(siblings, standIn)
 		} else if m != original {
 			siblings = append(siblings, m)

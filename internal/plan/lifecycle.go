@@ -25,6 +25,8 @@ type Lifecycle struct {
 	identities map[string]string
 	// drainWait is set by Drain, which holds no later phase.
 	drainWait string
+	// inPlace is true in the view of UpdateInPlace, in which nobody is replaced.
+	inPlace bool
 }
 
 func newLifecycle(c *Cluster, e Engine) *Lifecycle {

@@ -56,7 +56,7 @@ func (l *Lifecycle) reasonToGo(m *Member) string {
 		return "it never ran, and " + l.changes[m.Name].reason + " needs a new member"
 	case l.standIns[m.StandsFor] == m && !m.Joined && l.isOverdue(m):
 		return "it never joined, and " + whyOverdue(m)
-	case standIn != nil && l.Up(standIn) && l.Replaces(m):
+	case standIn != nil && l.Up(standIn) && l.replaces(m):
 		return "replaced by " + standIn.Name
 	case l.standIns[m.StandsFor] == m && l.Up(original) && !l.Outdated(original) && !original.evicting():
 		return original.Name + " no longer needs it"

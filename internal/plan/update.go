@@ -29,9 +29,32 @@ func (l *Lifecycle) Configure() Decision {
 
 // Update restarts or replaces the next batch of outdated members.
 func (l *Lifecycle) Update() Decision {
-	pending := Filter(l.wanted(), func(m *Member) bool {
+	return l.inBatches(Filter(l.wanted(), func(m *Member) bool {
 		return l.changes[m.Name].means != upToDate && !l.changes[m.Name].evacuation
+	}), l.roll)
+}
+
+// UpdateInPlace restarts the next batch of these members, also those that are to go or to be
+// replaced. It is for inputs that they must have before they can hand anything over.
+func (l *Lifecycle) UpdateInPlace(members []*Member) Decision {
+	// A copy sees each member's restart as all that it needs, and leaves the later phases their view.
+	inPlace := *l
+	inPlace.changes, inPlace.inPlace = map[string]change{}, true
+	for _, m := range members {
+		if c := inPlace.changeFor(m); c.means == byRestart {
+			inPlace.changes[m.Name] = c
+		}
+	}
+	return inPlace.inBatches(Filter(members, inPlace.Outdated), func(batch []*Member) Decision {
+		return First(
+			func() Decision { return inPlace.awaitUncordon(batch) },
+			func() Decision { return inPlace.restart(batch) },
+		)
 	})
+}
+
+// inBatches follows spec.updates.
+func (l *Lifecycle) inBatches(pending []*Member, roll func(batch []*Member) Decision) Decision {
 	if len(pending) == 0 {
 		return Decision{}
 	}
@@ -43,20 +66,8 @@ func (l *Lifecycle) Update() Decision {
 		if len(allowed) == 0 {
 			return l.hold(ReasonCanary, fmt.Sprintf("spec.updates.canary is %d", *l.spec.Updates.Canary), pending)
 		}
-		return l.roll(l.nextBatch(Filter(allowed, l.Outdated)))
+		return roll(l.nextBatch(Filter(allowed, l.Outdated)))
 	})
-}
-
-// UpdateDeparting restarts, one at a time, members that are to go and cannot as they are.
-func (l *Lifecycle) UpdateDeparting(members []*Member) Decision {
-	switch pending := l.inOrder(Filter(members, l.Outdated)); {
-	case len(pending) == 0:
-		return Decision{}
-	case l.spec.Updates.Batch == v1alpha1.BatchNone:
-		return l.hold(ReasonReportOnly, "spec.updates.batch is None", pending)
-	default:
-		return First(l.awaitLastWave, func() Decision { return l.restart(pending[:1]) })
-	}
 }
 
 func (l *Lifecycle) hold(reason Reason, cause string, pending []*Member) Decision {
@@ -78,7 +89,7 @@ func (l *Lifecycle) awaitLastWave() Decision {
 
 func (l *Lifecycle) awaitZones() Decision {
 	limit := l.spec.Updates.MaxUnavailableZones
-	ailing := Filter(l.wanted(), func(m *Member) bool { return !l.Up(m) })
+	ailing := Filter(l.wanted(), func(m *Member) bool { return !l.Up(m) && !l.conditions[m.Name].Outrider })
 	hit := len(countByZone(ailing))
 	if limit == nil || hit <= int(*limit) {
 		return Decision{}
@@ -148,12 +159,12 @@ func (l *Lifecycle) roll(batch []*Member) Decision {
 		func() Decision { return l.awaitUncordon(batch) },
 		func() Decision { return l.addStandIns(Filter(batch, l.needsStandIn), l.wantedTemplate) },
 		func() Decision { return l.awaitStandIns(batch) },
-		func() Decision { return l.restart(Filter(batch, func(m *Member) bool { return !l.Replaces(m) })) },
+		func() Decision { return l.restart(Filter(batch, func(m *Member) bool { return !l.replaces(m) })) },
 	)
 }
 
 func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
-	i := slices.IndexFunc(batch, func(m *Member) bool { return l.Replaces(m) && m.ReplaceOrder == "" })
+	i := slices.IndexFunc(batch, func(m *Member) bool { return l.replaces(m) && m.ReplaceOrder == "" })
 	if i < 0 || l.spec.Updates.Strategy != v1alpha1.StrategyRestart {
 		return Decision{}
 	}
@@ -162,10 +173,10 @@ func (l *Lifecycle) refuseReplacing(batch []*Member) Decision {
 		batch[i].Name, l.changes[batch[i].Name].reason))
 }
 
-func (l *Lifecycle) needsStandIn(m *Member) bool { return l.Replaces(m) || l.planner.NeedsCover(m) }
+func (l *Lifecycle) needsStandIn(m *Member) bool { return l.replaces(m) || l.planner.NeedsCover(m) }
 
 func (l *Lifecycle) awaitUncordon(batch []*Member) Decision {
-	i := slices.IndexFunc(batch, func(m *Member) bool { return m.grounded() && !l.Replaces(m) })
+	i := slices.IndexFunc(batch, func(m *Member) bool { return m.grounded() && !l.replaces(m) })
 	if i < 0 {
 		return Decision{}
 	}
@@ -183,7 +194,7 @@ func (l *Lifecycle) awaitStandIns(batch []*Member) Decision {
 			continue
 		}
 		dispensable := !l.Up(m) || (l.spec.Updates.AllowDowntime && l.severity(standIn) == stuck)
-		if l.Replaces(m) || !dispensable {
+		if l.replaces(m) || !dispensable {
 			standIns = append(standIns, standIn)
 		}
 	}

@@ -28,7 +28,7 @@ func (l *Lifecycle) volumeChange(m *Member) string {
 func (l *Lifecycle) outgrown() []*Member {
 	return Filter(l.wanted(), func(m *Member) bool {
 		wanted := l.groups[m.Group].Volume
-		return wanted != nil && l.volumeChange(m) == "" && wanted.Bytes > m.Claim.Bytes && !l.Replaces(m)
+		return wanted != nil && l.volumeChange(m) == "" && wanted.Bytes > m.Claim.Bytes && !l.replaces(m)
 	})
 }
 

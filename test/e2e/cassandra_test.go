@@ -141,7 +141,7 @@ func TestCassandraUpgrade(t *testing.T) {
 	r.spec.Updates.AcceptIrreversible = "5.0"
 	r.wantEqual("rewrites", r.apply("finish the upgrade").count("upgradesstables"), 3)
 	r.wantText("the table", r.theseus("status", name), "5.0.9 NONE")
-	files := r.kubectl("exec", r.pods()["cache-0"].Name, "--", "sh", "-c", "find /data -path '*/writes/entries-*' -name '*-Data.db'")
+	files := r.kubectl("exec", r.pods()["cache-0"].Name, "--", "sh", "-c", "find /data -path '*/writes/pairs-*' -name '*-Data.db'")
 	r.wantText("the files", files, "/oa-")
 	r.wantEqual("whether any is in the old format", strings.Contains(files, "/nb-"), false)
 

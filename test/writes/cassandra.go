@@ -78,7 +78,7 @@ func (c *Cassandra) Replicate(ctx context.Context, factors string) error {
 	return errors.Join(
 		c.Run(ctx, "CREATE KEYSPACE IF NOT EXISTS "+with),
 		c.Run(ctx, "ALTER KEYSPACE "+with),
-		c.Run(ctx, "CREATE TABLE IF NOT EXISTS "+Keyspace+".entries (key text PRIMARY KEY, value text)"))
+		c.Run(ctx, "CREATE TABLE IF NOT EXISTS "+Keyspace+".pairs (key text PRIMARY KEY, value text)"))
 }
 
 // Put implements Store. It reads a lone entry back at once.
@@ -87,7 +87,7 @@ func (c *Cassandra) Put(ctx context.Context, entries []Entry) error {
 	writing.SetLimit(parallelWrites)
 	for _, e := range entries {
 		writing.Go(func() error {
-			return c.session.Query("INSERT INTO "+Keyspace+".entries (key, value) VALUES (?, ?)", e.Key, e.Value).ExecContext(ctx)
+			return c.session.Query("INSERT INTO "+Keyspace+".pairs (key, value) VALUES (?, ?)", e.Key, e.Value).ExecContext(ctx)
 		})
 	}
 	if err := writing.Wait(); err != nil || len(entries) != 1 {
@@ -104,7 +104,7 @@ func (c *Cassandra) Put(ctx context.Context, entries []Entry) error {
 func (c *Cassandra) Get(ctx context.Context, keys []string) (map[string]string, error) {
 	values := map[string]string{}
 	for some := range slices.Chunk(keys, keysPerRead) {
-		rows := c.session.Query("SELECT key, value FROM "+Keyspace+".entries WHERE key IN ?", some).IterContext(ctx)
+		rows := c.session.Query("SELECT key, value FROM "+Keyspace+".pairs WHERE key IN ?", some).IterContext(ctx)
 		for key, value := "", ""; rows.Scan(&key, &value); {
 			values[key] = value
 		}

@@ -65,3 +65,7 @@ func (j *job) awaitRepair(ctx context.Context, command int) error {
 	}
 	return ctx.Err()
 }
+
+func (j *job) oweRepair(context.Context) error {
+	return j.volume.mark(func(k *marks) { k.Unrepaired = true })
+}

@@ -151,6 +151,7 @@ func workOf(kind wire.Kind) func(*job, context.Context) error {
 		wire.RemoveNode:       (*job).removeNode,
 		wire.Replicate:        (*job).replicate,
 		wire.SetCompatibility: (*job).setCompatibility,
+		wire.OweRepair:        (*job).oweRepair,
 		wire.Compact:          (*job).compact,
 		wire.Flush:            (*job).flush,
 		wire.Cleanup:          (*job).cleanup,

@@ -21,6 +21,7 @@ func (p *planner) replaceDead() plan.Decision {
 		}
 		return plan.First(
 			func() plan.Decision { return p.refuseLoss(n) },
+			p.withCheckedInputs(p.callOffDecommission),
 			func() plan.Decision { return p.fence(n, m.Name+" takes its place") },
 			func() plan.Decision {
 				return p.join(m, Join{Seeds: p.liveSeeds(), Replaces: n.Node, Peer: n.name(), Reason: "takes over the tokens of " + n.name()})
@@ -28,6 +29,17 @@ func (p *planner) replaceDead() plan.Decision {
 		)
 	}
 	return p.addForVacancy()
+}
+
+// callOffDecommission is for one that a node's death has cut short. No node can join until a
+// restart has made the leaver normal again.
+func (p *planner) callOffDecommission() plan.Decision {
+	for _, m := range p.insiders() {
+		if s := p.server(m); s.in(wire.Leaving) && s.running() == nil && !m.In(plan.Terminating) {
+			return plan.Do(plan.Restart{Member: m, Reason: "it cannot go on leaving until a dead node is replaced"})
+		}
+	}
+	return plan.Decision{}
 }
 
 // refuseMixedReplacement stands aside if the update that ends the mix may go on.
@@ -67,7 +79,7 @@ func (p *planner) vacancyFor(m *plan.Member) *node {
 // addForVacancy lets a rack grow in spite of the disruption, since that is what mends it.
 func (p *planner) addForVacancy() plan.Decision {
 	for _, n := range p.filter(func(n *node) bool { return (n.member == nil || n.member.Leaving) && p.isVacant(n) }) {
-		if !slices.ContainsFunc(p.newcomers(), func(m *plan.Member) bool { return m.Group == n.group() }) {
+		if !p.hasNewcomer(n.group()) {
 			if d := p.withCheckedInputs(func() plan.Decision { return p.l.GrowGroup(n.group()) })(); !d.Idle() {
 				return d
 			}
@@ -89,47 +101,4 @@ func (p *planner) fence(n *node, reason string) plan.Decision {
 		return plan.Decision{}
 	}
 	return p.l.Fence(n.member, reason)
-}
-
-// removeDead has the others take over the ranges of a member that an Operation gives up.
-func (p *planner) removeDead() plan.Decision {
-	forfeited := p.l.Forfeited()
-	if !p.known() {
-		// Any other member may yet start, and would then need to be told.
-		if slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return !p.holdsNothing(m) && !slices.Contains(forfeited, m) }) {
-			return plan.Decision{}
-		}
-		return p.l.GiveUp(forfeited)
-	}
-	for _, m := range p.cluster.Members {
-		if (m.RemoveOrder != "" || slices.Contains(forfeited, m)) && !p.isBeingRemoved() {
-			if d := p.removeNode(m); !d.Idle() {
-				return d
-			}
-		}
-	}
-	return plan.Decision{}
-}
-
-// removalPrefix and a host ID make the ID of a RemoveNode.
-const removalPrefix = string(wire.RemoveNode) + "/"
-
-func (p *planner) removeNode(m *plan.Member) plan.Decision {
-	const reason = "an Operation gives it up"
-	n := p.byMember[m.Name]
-	if n == nil {
-		return p.l.Fence(m, reason)
-	}
-	peers := plan.Filter(p.insiders(), func(peer *plan.Member) bool { return p.l.Dependable(peer) && p.server(peer).running() == nil })
-	if !p.dead(n) || len(peers) == 0 || p.isBeingReplaced(m.Group) {
-		return plan.Decision{}
-	}
-	return plan.First(
-		func() plan.Decision { return p.refuseLoss(n) },
-		func() plan.Decision { return p.l.Fence(m, reason) },
-		func() plan.Decision {
-			task := wire.Task{ID: removalPrefix + n.HostID, Kind: wire.RemoveNode, HostID: n.HostID}
-			return p.run(Run{Member: peers[0], Task: task, Peer: m.Name, Reason: "copies the ranges of " + m.Name})
-		},
-	)
 }

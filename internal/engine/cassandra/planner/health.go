@@ -112,18 +112,25 @@ func (p *planner) disruption(spared []*plan.Member) *plan.Wait {
 			}
 			return plan.Decision{}
 		},
-		p.awaitStrangers,
+		p.awaitDeadStrangers,
+		func() plan.Decision {
+			if i := slices.IndexFunc(p.nodes, (*node).isDeadStranger); i >= 0 {
+				return plan.Await(p.nodes[i].name() + " has yet to be replaced")
+			}
+			return plan.Decision{}
+		},
+		p.awaitSchema,
 	).Wait
 }
 
-// awaitStrangers waits for what no member's own health shows.
-func (p *planner) awaitStrangers() plan.Decision {
-	if dead := p.filter(func(n *node) bool { return n.member == nil && !n.Live }); len(dead) > 0 {
+// awaitDeadStrangers waits for what no member's own health shows: a dead node that none is on its way to replace.
+func (p *planner) awaitDeadStrangers() plan.Decision {
+	if dead := p.filter(func(n *node) bool { return n.isDeadStranger() && !p.hasNewcomer(n.group()) }); len(dead) > 0 {
 		n := dead[0]
 		return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, fmt.Sprintf(
 			"%s of rack %s of %s is dead and is no member: give that rack one more node to take its place", n.name(), n.Rack, n.Datacenter))
 	}
-	return p.awaitSchema()
+	return plan.Decision{}
 }
 
 // awaitSchema compares only like releases, since they work the version out differently.

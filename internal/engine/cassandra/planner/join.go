@@ -13,6 +13,10 @@ func (p *planner) newcomers() []*plan.Member {
 	return plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return p.byMember[m.Name] == nil && p.l.Stays(m) })
 }
 
+func (p *planner) hasNewcomer(group string) bool {
+	return slices.ContainsFunc(p.newcomers(), func(m *plan.Member) bool { return m.Group == group })
+}
+
 // applicants lists the newcomers that wait for the word.
 func (p *planner) applicants() []*plan.Member {
 	return plan.Filter(p.newcomers(), func(m *plan.Member) bool { return p.server(m).in(wire.Waiting) && !m.In(plan.Terminating) })
@@ -64,15 +68,8 @@ func (p *planner) grow() plan.Decision {
 
 // bootstrap lets one member take its share of the tokens.
 func (p *planner) bootstrap() plan.Decision {
-	for _, m := range p.applicants() {
-		original := p.byMember[m.StandsFor]
-		switch {
-		case p.runsWithAll(m):
-			return p.join(m, Join{Seeds: p.liveSeeds(), Reason: "takes its share of the tokens"})
-		case original != nil && p.l.Replaces(original.member):
-			return plan.Block(plan.ReasonInvalidSpec, fmt.Sprintf("%s cannot be replaced and upgraded in one step: "+
-				"set spec.image back until it is replaced, and upgrade with no spec.updates.strategy", m.StandsFor))
-		}
+	if able := plan.Filter(p.applicants(), p.runsWithAll); len(able) > 0 {
+		return p.join(able[0], Join{Seeds: p.liveSeeds(), Reason: "takes its share of the tokens"})
 	}
 	return plan.Decision{}
 }
@@ -81,7 +78,8 @@ func (p *planner) bootstrap() plan.Decision {
 func (p *planner) startInterrupted() plan.Decision {
 	for _, m := range p.insiders() {
 		if p.server(m).in(wire.Waiting) && p.byMember[m.Name].Mode != wire.Joining && p.MayStart(m) && !m.In(plan.Terminating) {
-			return p.join(m, Join{Seeds: p.liveSeeds(), Reason: "it still owns tokens"})
+			// It may have only the host ID of a node that it began to replace. One that has the data ignores this.
+			return p.join(m, Join{Seeds: p.liveSeeds(), Replaces: p.byMember[m.Name].Node, Reason: "it still owns tokens"})
 		}
 	}
 	return plan.Decision{}
@@ -95,21 +93,20 @@ func (p *planner) join(m *plan.Member, step Join) plan.Decision {
 	if p.known() && len(step.Seeds) == 0 {
 		return plan.Await("no member can be a seed for " + m.Name + " yet")
 	}
-	if d := p.leaveTakenAddress(m, step.Replaces.HostID); !d.Idle() {
-		return d
-	}
 	step.Member, step.AllocateFor, step.Compatibility = m, p.allocateFor(m), p.compatibilityFor(release)
-	return plan.Do(step)
+	return plan.First(
+		func() plan.Decision { return p.checkTokensOf(m, step.Replaces) },
+		func() plan.Decision { return p.leaveTakenAddress(m, step.Replaces.HostID) },
+		p.awaitSilentOutsiders,
+		func() plan.Decision { return plan.Do(step) },
+	)
 }
 
-// untangleAddresses is for pods that have swapped theirs. Each server refuses to start, so neither gives way.
-func (p *planner) untangleAddresses() plan.Decision {
-	for _, m := range plan.Filter(p.insiders(), func(m *plan.Member) bool { return m.In(plan.Stuck) && !p.l.Up(m) }) {
-		if d := p.leaveTakenAddress(m, ""); !d.Idle() {
-			return d
-		}
-	}
-	return plan.Decision{}
+// awaitSilentOutsiders waits for members that may have begun to join, which the ring shows only later.
+func (p *planner) awaitSilentOutsiders() plan.Decision {
+	return p.l.AwaitMembers(plan.Filter(p.cluster.Members, func(m *plan.Member) bool {
+		return p.byMember[m.Name] == nil && p.server(m) == nil && m.Askable() && !m.Marooned()
+	}))
 }
 
 // leaveTakenAddress gives a new pod to a member that has the address of any node but the one that it replaces.

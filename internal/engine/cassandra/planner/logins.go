@@ -41,9 +41,6 @@ func (p *planner) replicate() plan.Decision {
 	if !slices.ContainsFunc(wire.SystemKeyspaces(), func(keyspace string) bool { return !maps.Equal(p.factors(keyspace), wanted) }) {
 		return plan.Decision{}
 	}
-	if p.disruption(nil) != nil {
-		return plan.Decision{} // A member that is down may still owe the last repair.
-	}
 	able := plan.Filter(p.insiders(), func(m *plan.Member) bool { return p.l.Up(m) && p.server(m).Secured })
 	if len(able) == 0 {
 		return p.awaitLogins()

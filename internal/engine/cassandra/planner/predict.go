@@ -3,7 +3,6 @@ package planner
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
@@ -125,8 +124,7 @@ func (e *Engine) enter(step Join) {
 	default:
 		e.allOwe(wire.Cleanup, func(other *Server) bool { return other != s })
 	}
-	tokens, _ := strconv.Atoi(cmp.Or(m.Pod.Settings["num_tokens"], defaultTokens)) // Validate has checked it
-	e.servers.Ring = append(e.servers.Ring, wire.Node{HostID: s.HostID, Datacenter: datacenter, Rack: rack, Mode: wire.Normal, Live: true, Tokens: tokens})
+	e.servers.Ring = append(e.servers.Ring, wire.Node{HostID: s.HostID, Datacenter: datacenter, Rack: rack, Mode: wire.Normal, Live: true, Tokens: tokensIn(m.Pod.Settings)})
 }
 
 func (e *Engine) leave(id string) {
@@ -151,6 +149,8 @@ func (e *Engine) finish(s *Server, task wire.Task) {
 		e.leave(s.HostID)
 	case task.Kind == wire.RemoveNode:
 		e.leave(task.ID[len(removalPrefix):])
+	case task.Kind == wire.OweRepair:
+		s.Owes = append(s.Owes, wire.Repair)
 	case task.Compatibility != "":
 		s.NextCompatibility = task.Compatibility
 	case task.Factors != nil:

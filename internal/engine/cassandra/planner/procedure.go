@@ -16,7 +16,6 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		// Make what exists whole.
 		l.Expand,
 		p.withCheckedInputs(l.Mend),
-		p.withCheckedInputs(p.untangleAddresses),
 		p.startInterrupted,
 		p.dismissOutsiders,
 
@@ -29,14 +28,16 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		p.awaitMovement,
 		p.found,
 		p.replaceDead,
+		p.removeUnwanted,
 		p.awaitTasks,
-		p.whenCalm(p.keepLogins, p.repairReplacements, p.bootstrap, p.withCheckedInputs(p.grow), p.decommission),
+		p.whenCalm(p.keepLogins, p.repairHeirs, p.bootstrap, p.withCheckedInputs(p.grow), p.decommission),
 
 		// Update the members that remain, then tidy up.
+		p.withCheckedInputs(p.upgrade),
 		p.withCheckedInputs(p.update),
-		p.withCheckedInputs(p.upgradeLeavers),
+		p.awaitDeadStrangers,
 		l.AwaitHealth,
-		p.awaitStrangers,
+		p.awaitSchema,
 		p.whenCalm(p.runOperations, p.cleanUp, p.advanceCompatibility, p.upgradeSSTables),
 		l.AwaitVolumes,
 		p.awaitLogins,
@@ -48,10 +49,10 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 func (p *planner) Rejoin() plan.Decision { return p.startInterrupted() }
 
 // whenCalm skips phases while the ring is disrupted, since a later one may be what mends it.
-// Even where downtime is allowed the schema must agree, or a member may not yet know what it owes.
+// Allowing downtime changes nothing here: ranges that move while a replica is down can lose writes.
 func (p *planner) whenCalm(phases ...plan.Phase) plan.Phase {
 	return func() plan.Decision {
-		if !p.known() || !p.awaitSchema().Idle() || (!p.spec.Updates.AllowDowntime && p.disruption(nil) != nil) {
+		if !p.known() || p.disruption(nil) != nil {
 			return plan.Decision{}
 		}
 		return plan.First(phases...)

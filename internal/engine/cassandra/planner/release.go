@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 	"theseus.dev/theseus/internal/plan"
@@ -16,9 +15,6 @@ const (
 	newestRelease = "5.0"
 )
 
-// defaultTokens is the number that the agent gives a server whose settings name none.
-const defaultTokens = "16"
-
 // withCheckedInputs lets a phase start steps only if the wanted inputs suit the members' data.
 func (p *planner) withCheckedInputs(phase plan.Phase) plan.Phase {
 	return func() plan.Decision {
@@ -28,17 +24,6 @@ func (p *planner) withCheckedInputs(phase plan.Phase) plan.Phase {
 		}
 		return plan.First(p.checkTokens, p.checkRelease, func() plan.Decision { return d })
 	}
-}
-
-func (p *planner) checkTokens() plan.Decision {
-	for _, m := range p.insiders() {
-		has, wanted := p.byMember[m.Name].Tokens, cmp.Or(p.targets[m.Group].Settings["num_tokens"], defaultTokens)
-		if has > 0 && strconv.Itoa(has) != wanted && p.whyGoing(m) == "" {
-			return plan.Block(plan.ReasonInvalidSpec, fmt.Sprintf(
-				"config.num_tokens: %s has %d, and cannot change to %s: set it back, or add a datacenter with the new number", m.Name, has, wanted))
-		}
-	}
-	return plan.Decision{}
 }
 
 // candidate returns the release of the wanted image, as a member or a trial has reported it.
@@ -105,6 +90,11 @@ func (r *ring) differsFrom(release string) bool {
 	return slices.ContainsFunc(r.cluster.Members, func(m *plan.Member) bool {
 		return r.byMember[m.Name] != nil && r.server(m) != nil && !sameMajor(r.server(m).Release, release)
 	})
+}
+
+// isMixed tells that the ring runs two major versions.
+func (r *ring) isMixed() bool {
+	return slices.ContainsFunc(r.insiders(), func(m *plan.Member) bool { return r.server(m) != nil && !r.runsWithAll(m) })
 }
 
 // isUpgrading tells that the ring runs two major versions, or is about to.

@@ -43,14 +43,13 @@ func (p *planner) Prepare(batch []*plan.Member, stop plan.Stop) (plan.Decision, 
 }
 
 // update replaces one member at a time, since the ring takes no more.
-func (p *planner) update() plan.Decision { return firstAddOnly(p.l.Update()) }
-
-// upgradeLeavers is for members that are to go during an upgrade. They hand over only to their own major version.
-func (p *planner) upgradeLeavers() plan.Decision {
-	wanted := p.candidate(p.cluster)
-	return p.l.UpdateDeparting(plan.Filter(p.insiders(), func(m *plan.Member) bool {
-		return wanted != "" && p.whyGoing(m) != "" && p.server(m) != nil && !sameMajor(p.server(m).Release, wanted)
-	}))
+func (p *planner) update() plan.Decision {
+	d := firstAddOnly(p.l.Update())
+	if len(d.Steps) == 0 && d.Wait != nil && len(p.applicants()) > 0 {
+		// A stand-in that is waited for may itself wait for a dead node to be dealt with.
+		return plan.First(p.awaitDeadStrangers, func() plan.Decision { return d })
+	}
+	return d
 }
 
 func firstAddOnly(d plan.Decision) plan.Decision {

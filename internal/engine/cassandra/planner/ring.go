@@ -104,6 +104,8 @@ func (n *node) group() string {
 	return v1alpha1.RackGroup(v1alpha1.TopologyName(n.Datacenter), v1alpha1.TopologyName(n.Rack))
 }
 
+func (n *node) isDeadStranger() bool { return n.member == nil && !n.Live }
+
 // name is what the rules and messages call the node.
 func (n *node) name() string {
 	if n.member != nil {

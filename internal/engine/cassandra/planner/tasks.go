@@ -49,7 +49,7 @@ func (p *planner) awaitTasks() plan.Decision {
 // work that only loads a member's own disk by one rack, so that the other replicas answer at full speed.
 func (p *planner) wave(kind wire.Kind, members []*plan.Member) []*plan.Member {
 	switch {
-	case len(members) == 0 || kind == wire.Flush || kind == wire.SetCompatibility:
+	case len(members) == 0 || kind == wire.Flush || kind == wire.SetCompatibility || kind == wire.OweRepair:
 		return members
 	case kind == wire.Repair || kind == wire.RepairLogins || kind == wire.Rebuild || p.spec.Updates.Batch == v1alpha1.BatchMember:
 		return members[:1]
@@ -75,12 +75,12 @@ func (p *planner) owed(kind wire.Kind, reason string) plan.Phase {
 	return func() plan.Decision { return p.runOn(p.owing(kind), wire.Task{ID: string(kind), Kind: kind}, reason) }
 }
 
-// repairReplacements comes before any other change: a replacement has only what one replica could send it.
-func (p *planner) repairReplacements() plan.Decision {
-	if p.isUpgrading() {
+// repairHeirs comes before any other change: a dead node's heirs have only what one replica could send them.
+func (p *planner) repairHeirs() plan.Decision {
+	if p.isMixed() {
 		return plan.Decision{}
 	}
-	return p.owed(wire.Repair, "it replaced a dead node")()
+	return p.owed(wire.Repair, "it has taken over from a dead node")()
 }
 
 func (p *planner) cleanUp() plan.Decision {

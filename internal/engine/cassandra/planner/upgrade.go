@@ -28,6 +28,22 @@ func (r *ring) compatibilityFor(release string) wire.Compatibility {
 	return stages[stage]
 }
 
+// upgrade restarts members into a new major version or compatibility mode. None can be replaced
+// instead: no data is streamed between major versions, and a new member takes the oldest mode.
+func (p *planner) upgrade() plan.Decision {
+	wanted := p.candidate(p.cluster)
+	d := p.l.UpdateInPlace(plan.Filter(p.insiders(), func(m *plan.Member) bool {
+		s := p.server(m)
+		return s != nil && (p.conditions[m.Name].Stale != "" || (wanted != "" && !sameMajor(s.Release, wanted)))
+	}))
+	if len(d.Steps) == 0 || p.isMixed() {
+		return d
+	}
+	// A stand-in on its way has the old version, and can join only until the first member has the new.
+	coming := plan.Filter(p.newcomers(), func(m *plan.Member) bool { return m.StandsFor != "" && p.server(m) == nil && !m.Marooned() })
+	return plan.First(func() plan.Decision { return p.l.AwaitMembers(coming) }, func() plan.Decision { return d })
+}
+
 // advanceCompatibility sets the next mode once all run the last. An update then restarts them into it.
 func (p *planner) advanceCompatibility() plan.Decision {
 	members := p.insiders()

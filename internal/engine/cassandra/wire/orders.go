@@ -47,10 +47,12 @@ const (
 	Replicate Kind = "replicate"
 	// SetCompatibility sets NextCompatibility. It never goes back.
 	SetCompatibility Kind = "set-compatibility"
+	// OweRepair makes the member owe a Repair.
+	OweRepair Kind = "owe-repair"
 
 	// Cleanup is owed once the ring has a token that it lacked when the member was first Normal, or last cleaned up.
 	Cleanup Kind = "cleanup"
-	// Repair is a full one, of all the member's ranges. It is owed by a member that replaced a dead node.
+	// Repair is a full one, of all the member's ranges. It is owed by a member that replaced a dead node, or was told to.
 	Repair Kind = "repair"
 	// Rebuild is owed by a member whose datacenter had no replica of AuthKeyspace when it joined, once it has one.
 	// The founder owes none.
