@@ -57,7 +57,7 @@ func (p *pass) layFoundation(ctx context.Context) error {
 }
 
 func remnantError(name string) error {
-	return fmt.Errorf("%s of a deleted cluster of this name has yet to go", name)
+	return fmt.Errorf("%s of a deleted cluster of this name has yet to go; one on a node that is lost for good goes when you delete the Node", name)
 }
 
 func (p *pass) ensureSecrets(ctx context.Context) error {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/credentials"
@@ -30,6 +31,7 @@ type Node struct {
 	tb      testing.TB
 	cluster *Cluster
 	logPath string
+	started time.Time
 	stop    context.CancelFunc
 	ended   chan struct{}
 	err     error
@@ -126,7 +128,7 @@ func (n *Node) Start() *Node {
 	must(n.tb, err)
 	n.Settings[wire.SettingJVMOptions] = string(options)
 	ctx, stop := context.WithCancel(context.Background())
-	n.stop, n.ended = stop, make(chan struct{})
+	n.started, n.stop, n.ended = time.Now(), stop, make(chan struct{})
 	n.cluster.names.Store(n.Hostname, n.IP)
 	go func() {
 		n.err = n.Serve(ctx)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
@@ -56,9 +57,10 @@ func (n *Node) Begin(task wire.Task) string {
 // Try runs a task, and returns its failure.
 func (n *Node) Try(task wire.Task) error {
 	n.tb.Helper()
-	id := n.Begin(task)
+	id, begun := n.Begin(task), time.Now()
 	ended := func(r wire.Result) bool { return r.ID == id && r.Ended != 0 }
 	results := n.Await(func(s wire.State) bool { return slices.ContainsFunc(s.Results, ended) }).Results
+	n.tb.Logf("%s took %.0f s", task.Kind, time.Since(begun).Seconds())
 	if failure := results[slices.IndexFunc(results, ended)].Error; failure != "" {
 		return errors.New(failure)
 	}
@@ -98,6 +100,7 @@ func (n *Node) AwaitReady() *Node {
 		_, err := n.Fetch(agent.Port, agent.ReadyPath)
 		return err
 	})
+	n.tb.Logf("%s is ready, %.0f s after its start", n.Hostname, time.Since(n.started).Seconds())
 	return n
 }
 

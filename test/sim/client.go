@@ -71,8 +71,11 @@ func (c apiClient) Delete(_ context.Context, object client.Object, opts ...clien
 		if p := options.Preconditions; p != nil && (differs(p.UID, stored.GetUID()) || differs(p.ResourceVersion, stored.GetResourceVersion())) {
 			return nil, conflict(object)
 		}
-		c.world.judgeDeletion(stored, c.operator)
+		c.world.judgeDeletion(stored, c.operator, c.operator.lastPass)
 		c.world.delete(stored)
+		if force := options.GracePeriodSeconds; force != nil && *force == 0 {
+			c.world.abandon(stored)
+		}
 		return nil, nil
 	})
 }

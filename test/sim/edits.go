@@ -81,7 +81,7 @@ func (w *world) editStorage(c v1alpha1.Cluster) {
 }
 
 func (w *world) editZones(c v1alpha1.Cluster) {
-	if zones := w.zones(); zones[0] != "" {
+	if zones := w.zones(); zones[0] != "" && !w.traits.Pinned {
 		w.Shuffle(len(zones), func(i, j int) { zones[i], zones[j] = zones[j], zones[i] })
 		c.CommonSpec().Zones = zones[:w.IntN(len(zones)+1)]
 	}
@@ -92,6 +92,7 @@ func (w *world) zones() []string {
 	for _, m := range w.machines {
 		zones = append(zones, m.zone)
 	}
+	slices.Sort(zones)
 	return slices.Compact(zones)
 }
 
@@ -132,6 +133,9 @@ func (w *world) mendSpec() {
 		}
 		if updates := &c.CommonSpec().Updates; strings.Contains(Stall(c), "strategy is Restart") {
 			updates.Strategy = ""
+		}
+		if w.machinesLost > 0 {
+			c.CommonSpec().Disruptions.ReplaceAfterSeconds = shortDelay
 		}
 		w.user.Mend(c)
 	})

@@ -16,7 +16,7 @@ type fault struct {
 	inject func(*world)
 }
 
-var faults = []fault{
+var commonFaults = []fault{
 	{12, (*world).editSpec},
 	{2, (*world).revertSpec},
 	{2, (*world).wipeStatus},
@@ -30,6 +30,17 @@ var faults = []fault{
 	{4, (*world).drainMachine},
 	{2, (*world).retireMachine},
 	{2, (*world).operate},
+}
+
+func (w *world) faults() []fault {
+	faults := slices.Clone(commonFaults)
+	if _, fragile := w.model.(Fragile); fragile {
+		faults = append(faults, fault{3, (*world).loseDisk}, fault{3, (*world).loseMachine}, fault{1, (*world).swapAddresses})
+	}
+	if len(w.traits.Actions) > 0 {
+		faults = append(faults, fault{4, (*world).operateOnServers})
+	}
+	return faults
 }
 
 // serverFaults are those to aim at a server that is busy.
@@ -46,7 +57,7 @@ func (w *world) ambush(end time.Duration) {
 }
 
 func (w *world) injectFault() {
-	total := 0
+	faults, total := w.faults(), 0
 	for _, f := range faults {
 		total += f.weight
 	}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -12,12 +13,12 @@ import (
 )
 
 // judgeDeletion holds a deletion by Theseus against the model's truth.
-func (w *world) judgeDeletion(object client.Object, by *operator) {
+func (w *world) judgeDeletion(object client.Object, by *operator, looked time.Duration) {
 	if object.GetDeletionTimestamp() != nil {
 		return
 	}
 	if s := w.sandboxOf(object); s != nil && s.server != nil {
-		if cost := s.server.Needed(by.allowedDowntime || w.allowsDowntime()); cost != "" {
+		if cost := s.server.Needed(by.allowedDowntime || w.allowsDowntime(), looked); cost != "" {
 			w.Failf("unsafe stop: %s %s", s.name, cost)
 		}
 	}

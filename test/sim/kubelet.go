@@ -63,6 +63,11 @@ func (s *sandbox) step() {
 	case s.pod().DeletionTimestamp != nil:
 		s.terminate()
 		return
+	case s.server != nil && s.server.Ended() != nil:
+		exit := *s.server.Ended()
+		w.Logf("%s exits: %s", s.name, exit.Message)
+		s.kill()
+		s.exited(exit, w.Within(crashBackOff)+2*time.Second)
 	case s.server != nil:
 		s.actual.ready = s.server.Ready()
 	case w.Time >= s.startAt:
@@ -79,6 +84,18 @@ func (s *sandbox) terminate() {
 	if w.Time < s.stopAt {
 		return
 	}
+	s.end()
+}
+
+// abandon is the rest of a forced deletion, which waits for no kubelet.
+func (w *world) abandon(pod client.Object) {
+	if s := w.sandboxOf(pod); s != nil && s.machine.gone {
+		s.end()
+	}
+}
+
+func (s *sandbox) end() {
+	w := s.world
 	w.Logf("pod %s is gone", s.name)
 	s.kill()
 	w.model.Erase(s.uid)
@@ -118,7 +135,7 @@ func (s *sandbox) boot(site Site) {
 func (s *sandbox) site(pod *corev1.Pod) Site {
 	site := Site{
 		Member: pod.Labels[kube.LabelMember], Group: pod.Labels[kube.LabelGroup], IP: s.ip, Image: pod.Spec.Containers[0].Image,
-		Disk: cmp.Or(s.volume, s.uid), Persistent: s.volume != "",
+		Command: pod.Spec.Containers[0].Command, Disk: cmp.Or(s.volume, s.uid), Persistent: s.volume != "",
 	}
 	if err := json.Unmarshal([]byte(pod.Annotations[kube.AnnotationSettings]), &site.Settings); err != nil {
 		s.world.Failf("the settings of %s: %v", s.name, err)

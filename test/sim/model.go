@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"theseus.dev/theseus/api/v1alpha1"
@@ -35,13 +37,21 @@ type Model interface {
 	Describe() []string
 }
 
+// Fragile is a Model whose cluster is meant to get over the loss of a disk.
+type Fragile interface {
+	// CanLose tells that these disks may be lost now, with no more to accept than their replacement.
+	CanLose(disks []string) bool
+}
+
 // Server is one process.
 type Server interface {
 	Ready() bool
+	// Ended is nil unless it has exited by itself.
+	Ended() *Exit
 	// Busy tells that it is handing data over, which is when a fault does the most harm.
 	Busy() bool
-	// Needed says what stopping the server now would cost, if anything.
-	Needed(allowDowntime bool) string
+	// Needed says what stopping the server now would cost, if anything, to one who last looked at that time.
+	Needed(allowDowntime bool, looked time.Duration) string
 	// Doom tells that its pod has been deleted, so that it no longer counts as a copy.
 	Doom()
 	// Strike tells that what befalls it next is a fault, which Theseus does not answer for.
@@ -54,8 +64,9 @@ type Server interface {
 
 // User is the engine's part of the person who writes the spec.
 type User interface {
-	// Create returns the first spec.
-	Create() v1alpha1.Cluster
+	Traits() Traits
+	// Create returns the first spec, for machines in these zones.
+	Create(zones []string) v1alpha1.Cluster
 	// ServerSpec points into the resource.
 	ServerSpec(c v1alpha1.Cluster) *v1alpha1.ServerSpec
 	// Edit changes one of the engine's own fields, perhaps to something that cannot work.
@@ -64,6 +75,16 @@ type User interface {
 	Halts(c v1alpha1.Cluster) bool
 	// Mend takes back what cannot work, and a halt. Status may say what that is.
 	Mend(c v1alpha1.Cluster)
+}
+
+// Traits are where one kind asks more of the world than another.
+type Traits struct {
+	// Pinned is true for a kind whose groups name their own zones, and that has no spec.zones.
+	Pinned bool
+	// Actions are those that its Operations have beyond Restart and Replace.
+	Actions []v1alpha1.Action
+	// Patience is how long a cluster may take to converge, once the last fault has ended.
+	Patience time.Duration
 }
 
 // Line is an operator's way to the servers. Any call may be its last, or be long in coming.
@@ -75,6 +96,7 @@ type Line interface {
 // Site is where and how a container starts.
 type Site struct {
 	Member, Group, IP, Image string
+	Command                  []string
 	Settings                 plan.Settings
 	// Disk names the data folder. Unless it is Persistent, it goes with the pod.
 	Disk       string
@@ -90,5 +112,6 @@ type Exit struct {
 // Member is a running server with its pod.
 type Member struct {
 	Pod    *corev1.Pod
+	Zone   string
 	Server Server
 }

@@ -86,7 +86,7 @@ func (w *world) evict(s *sandbox) {
 	w.climate = climate
 	if allowed && s.pod().Labels[kube.LabelEvictable] != "" {
 		w.Logf("%s is evicted", s.name)
-		w.judgeDeletion(s.pod(), w.operators[i])
+		w.judgeDeletion(s.pod(), w.operators[i], w.Time)
 		w.delete(s.pod())
 	}
 }

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// patience is how long a cluster may take to converge, once the last fault has ended.
-	patience = 8 * time.Minute
-	// steady is how long it must stay so, for the last news to arrive. Then it must be quiet.
+	// steady is how long a cluster must stay converged, for the last news to arrive. Then it must be quiet.
 	steady = 10 * time.Second
 	quiet  = 35 * time.Second
+	// shortDelay is a replaceAfterSeconds that outages outlast.
+	shortDelay = 10
 )
 
 // Subject returns an engine's model and its user, for one run.
@@ -42,7 +42,7 @@ type Result struct {
 func Run(seed uint64, subject Subject, options Options) Result {
 	w := newWorld(seed, subject, options)
 	if w.Chance(0.8) {
-		w.runWhile(time.Minute, func() bool { return w.unmet() != "" })
+		w.runWhile(w.traits.Patience/8, func() bool { return w.unmet() != "" })
 	}
 	w.storm()
 	w.calm()
@@ -61,7 +61,8 @@ func newWorld(seed uint64, subject Subject, options Options) *world {
 		w.climate = newClimate(env)
 	}
 	w.model, w.user = subject(env)
-	w.kind, w.container = w.model.Engine(nil).Kind(), w.model.Engine(nil).Name()
+	w.traits, w.engine = w.user.Traits(), w.model.Engine(nil)
+	w.kind, w.container = w.engine.Kind(), w.engine.Name()
 	if zones := Pick(env, 0, 2, 3, 3, 3, 4); zones == 0 {
 		w.addMachines([]string{""}, 4)
 	} else {
@@ -73,11 +74,11 @@ func newWorld(seed uint64, subject Subject, options Options) *world {
 }
 
 func (w *world) create() {
-	c := w.user.Create()
+	c := w.user.Create(w.zones())
 	c.SetNamespace(key.Namespace)
 	c.SetName(key.Name)
 	c.CommonSpec().WhenDeleted = v1alpha1.Retain
-	c.CommonSpec().Disruptions.ReplaceAfterSeconds = Pick[int32](w.Env, 10, 900)
+	c.CommonSpec().Disruptions.ReplaceAfterSeconds = Pick[int32](w.Env, shortDelay, 900)
 	w.editUpdates(c)
 	if w.Chance(0.5) {
 		w.editStorage(c)
@@ -113,14 +114,16 @@ func (w *world) storm() {
 func (w *world) calm() {
 	w.Logf("the faults stop")
 	w.climate.mishaps, w.climate.stalls = 0, 0
-	w.runWhile(patience, func() bool { return len(w.timers) > 0 })
+	w.runWhile(w.traits.Patience, func() bool { return len(w.timers) > 0 })
 }
 
 func (w *world) converge() {
 	since := w.Time
-	w.runWhile(patience, func() bool {
+	w.runWhile(w.traits.Patience, func() bool {
 		if w.unmet() != "" {
 			w.mendSpec()
+			w.acceptLoss()
+			w.clearLostPods()
 			since = w.Time
 		}
 		return w.Time < since+steady

@@ -21,13 +21,14 @@ const storageClass = "local"
 type machine struct {
 	node *corev1.Node
 	zone string
-	dead bool
+	// A machine that is gone is dead for good.
+	dead, gone bool
 }
 
 func (w *world) addMachines(zones []string, each int) {
 	for _, zone := range zones {
 		for range each {
-			node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("node%d%s", len(w.machines), zone)}}
+			node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("node%d%s", len(w.machines)+w.machinesLost, zone)}}
 			if zone != "" {
 				node.Labels = map[string]string{corev1.LabelTopologyZone: zone}
 			}

@@ -29,7 +29,7 @@ func (w *world) unmet() string {
 		if reason := w.unmetPod(c, pod); reason != "" {
 			return "pod " + name + " " + reason
 		}
-		members = append(members, Member{pod, w.sandboxOf(pod).server})
+		members = append(members, Member{pod, w.sandboxOf(pod).machine.zone, w.sandboxOf(pod).server})
 	}
 	return cmp.Or(w.leftoverClaim(), w.unmetSpread(c, members), w.unmetOperation(c, members), w.model.Unmet(c, members))
 }
@@ -49,7 +49,7 @@ func unmetStatus(c v1alpha1.Cluster) string {
 }
 
 func (w *world) unmetPod(c v1alpha1.Cluster, pod *corev1.Pod) string {
-	spec, s, claim := w.user.ServerSpec(c), w.sandboxOf(pod), w.store.claim(claimName(pod))
+	spec, s, claim := w.engine.Template(c, pod.Labels[kube.LabelGroup]), w.sandboxOf(pod), w.store.claim(claimName(pod))
 	switch zones := c.CommonSpec().Zones; {
 	case s == nil || s.server == nil || pod.DeletionTimestamp != nil || !s.reported.ready:
 		return "is left over or not ready"
@@ -75,6 +75,9 @@ func (w *world) leftoverClaim() string {
 
 // unmetSpread does not ask that members move where the strategy forbids replacing them.
 func (w *world) unmetSpread(c v1alpha1.Cluster, members []Member) string {
+	if w.traits.Pinned {
+		return ""
+	}
 	zones := c.CommonSpec().Zones
 	if len(zones) == 0 {
 		zones = w.zones()
@@ -85,7 +88,7 @@ func (w *world) unmetSpread(c v1alpha1.Cluster, members []Member) string {
 		if counts[group] == nil {
 			counts[group] = make([]int, len(zones))
 		}
-		counts[group][slices.Index(zones, w.sandboxOf(m.Pod).machine.zone)]++
+		counts[group][slices.Index(zones, m.Zone)]++
 	}
 	for _, group := range slices.Sorted(maps.Keys(counts)) {
 		if n := counts[group]; slices.Max(n) > slices.Min(n)+1 && c.CommonSpec().Updates.Strategy != v1alpha1.StrategyRestart {

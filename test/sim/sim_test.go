@@ -10,12 +10,14 @@ import (
 	"time"
 
 	"theseus.dev/theseus/test/sim"
+	"theseus.dev/theseus/test/sim/cassandramodel"
 	"theseus.dev/theseus/test/sim/redismodel"
 )
 
 var (
+	only     = flag.String("engine", "", "redis or cassandra; by default, both")
 	first    = flag.Uint64("seed", 0, "the first seed to run; alone, the only one")
-	count    = flag.Uint64("seeds", 0, "how many seeds to run (500, or 1 with -seed)")
+	count    = flag.Uint64("seeds", 0, "how many seeds to run for each engine (1 with -seed)")
 	budget   = flag.Duration("for", 0, "stop taking new seeds after this long")
 	failures = flag.Int("failures", 3, "stop after this many seeds have failed")
 	matching = flag.String("matching", "", "count only the failures that match this regular expression")
@@ -27,33 +29,52 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func seedCount() uint64 {
+// subject is an engine with its usual number of seeds.
+type subject struct {
+	name  string
+	model sim.Subject
+	seeds uint64
+}
+
+var subjects = []subject{{"redis", redismodel.Subject, 500}, {"cassandra", cassandramodel.Subject, 150}}
+
+func eachEngine(t *testing.T, test func(*testing.T, subject)) {
+	for _, s := range subjects {
+		if *only == "" || *only == s.name {
+			t.Run(s.name, func(t *testing.T) { test(t, s) })
+		}
+	}
+}
+
+func (s subject) seedCount() uint64 {
 	switch {
 	case *count > 0:
 		return *count
 	case *first > 0:
 		return 1
 	default:
-		return 500
+		return s.seeds
 	}
 }
 
 func TestSeeds(t *testing.T) {
 	counts, err := regexp.Compile(*matching)
 	must(t, err)
-	start, ran, failed, passes := time.Now(), uint64(0), 0, 0
-	for ; ran < seedCount() && failed < *failures && (*budget == 0 || time.Since(start) < *budget); ran++ {
-		seed := max(*first, 1) + ran
-		result := sim.Run(seed, redismodel.Subject, sim.Options{})
-		if passes += result.Passes; result.Failure != "" && counts.MatchString(result.Failure) {
-			failed++
-			t.Errorf("seed %d: %s\nreplay: go test ./test/sim -run TestSeeds -seed %d -tail 1000\n%s",
-				seed, result.Failure, seed, ending(result))
-		} else if seedCount() == 1 {
-			t.Log("\n" + ending(result))
+	eachEngine(t, func(t *testing.T, s subject) {
+		start, ran, failed, passes := time.Now(), uint64(0), 0, 0
+		for ; ran < s.seedCount() && failed < *failures && (*budget == 0 || time.Since(start) < *budget); ran++ {
+			seed := max(*first, 1) + ran
+			result := sim.Run(seed, s.model, sim.Options{})
+			if passes += result.Passes; result.Failure != "" && counts.MatchString(result.Failure) {
+				failed++
+				t.Errorf("seed %d: %s\nreplay: go test ./test/sim -run TestSeeds -engine %s -seed %d -tail 1000\n%s",
+					seed, result.Failure, s.name, seed, ending(result))
+			} else if s.seedCount() == 1 {
+				t.Log("\n" + ending(result))
+			}
 		}
-	}
-	t.Logf("%d seeds, %d failed, %d passes, in %s", ran, failed, passes, time.Since(start).Round(time.Second))
+		t.Logf("%d seeds, %d failed, %d passes, in %s", ran, failed, passes, time.Since(start).Round(time.Second))
+	})
 }
 
 func ending(result sim.Result) string {
@@ -61,14 +82,16 @@ func ending(result sim.Result) string {
 }
 
 func TestSeedsReplayExactly(t *testing.T) {
-	for seed := range uint64(20) {
-		a, b := sim.Run(seed, redismodel.Subject, sim.Options{}), sim.Run(seed, redismodel.Subject, sim.Options{})
-		for i, line := range a.Trace {
-			if i >= len(b.Trace) || line != b.Trace[i] {
-				t.Fatalf("seed %d: the second run differs at line %d: %s", seed, i, line)
+	eachEngine(t, func(t *testing.T, s subject) {
+		for seed := range s.seeds / 25 {
+			a, b := sim.Run(seed, s.model, sim.Options{}), sim.Run(seed, s.model, sim.Options{})
+			for i, line := range a.Trace {
+				if i >= len(b.Trace) || line != b.Trace[i] {
+					t.Fatalf("seed %d: the second run differs at line %d: %s", seed, i, line)
+				}
 			}
 		}
-	}
+	})
 }
 
 // shortReshard returns a seed whose edits move slots through open ones in few commands.

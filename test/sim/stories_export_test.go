@@ -52,7 +52,7 @@ func (s Story) RetireAllForAWhile() {
 // CrashBetweenGrantAndEviction leaves a member that may be evicted with the only copy.
 func (s Story) CrashBetweenGrantAndEviction() {
 	w := s.w
-	spare := w.sandboxes[slices.IndexFunc(w.sandboxes, func(s *sandbox) bool { return s.server.Needed(false) == "" })]
+	spare := w.sandboxes[slices.IndexFunc(w.sandboxes, func(s *sandbox) bool { return s.server.Needed(false, w.Time) == "" })]
 	w.evict(spare)
 	s.await("a grant", func() bool { return spare.pod().Labels[kube.LabelEvictable] != "" })
 	for _, other := range w.sandboxes {

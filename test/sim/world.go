@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
 )
 
 const never = time.Duration(math.MaxInt64)
@@ -22,12 +23,19 @@ type world struct {
 	climate climate
 	model   Model
 	user    User
+	traits  Traits
+	// engine has no line to the servers.
+	engine engine.Engine
 	// kind is that of the resource, and container the name of its servers' containers.
 	kind, container string
 
 	store     *store
 	machines  []*machine
 	sandboxes []*sandbox
+	// machinesLost counts those that are gone for good.
+	machinesLost int
+	// lossesAccepted is what machinesLost was when the user last accepted a loss.
+	lossesAccepted int
 	// volumes holds, by the UID of its claim, where each volume lies.
 	volumes   map[string]*machine
 	addresses addresses

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine/redis/planner"
@@ -32,7 +33,7 @@ func (m *Model) onlyOn(n *node, others func(*node) bool) keys {
 func (n *node) staysUp() bool { return n.responds() && !n.process.doomed }
 
 // Needed implements sim.Server.
-func (s *server) Needed(allowDowntime bool) string {
+func (s *server) Needed(allowDowntime bool, _ time.Duration) string {
 	// A server takes no client in its first moments, when its kubelet has yet to tell of it.
 	if s.persistent && (allowDowntime || (s.isPrimary() && s.model.Time < s.startedAt+rejoinDelay)) {
 		return ""

@@ -7,6 +7,7 @@ import (
 
 	"theseus.dev/theseus/internal/engine/redis/planner"
 	"theseus.dev/theseus/internal/plan"
+	"theseus.dev/theseus/test/sim"
 )
 
 const (
@@ -131,3 +132,6 @@ func (s *server) Stop() {
 
 // alive tells that this very process still runs and is not frozen.
 func (s *server) alive() bool { return s.process == s && !s.frozen }
+
+// Ended implements sim.Server. A server that has started runs until it is stopped.
+func (*server) Ended() *sim.Exit { return nil }

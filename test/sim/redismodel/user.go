@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -25,7 +26,9 @@ func specOf(c v1alpha1.Cluster) *v1alpha1.RedisClusterSpec {
 	return &c.(*v1alpha1.RedisCluster).Spec //nolint:forcetypeassert // a model is given only its own kind
 }
 
-func (u *user) Create() v1alpha1.Cluster {
+func (*user) Traits() sim.Traits { return sim.Traits{Patience: 8 * time.Minute} }
+
+func (u *user) Create([]string) v1alpha1.Cluster {
 	c := &v1alpha1.RedisCluster{}
 	u.images = sim.Pick(u.Env, lineages...)
 	u.editShards(&c.Spec)

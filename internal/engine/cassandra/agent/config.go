@@ -26,8 +26,10 @@ const (
 // config is all that decides how a server is started.
 type config struct {
 	*Agent
-	seeds         []netip.Addr
-	allocateFor   int
+	seeds       []netip.Addr
+	allocateFor int
+	// ownTokens is how many the volume already has. The server would not start with another number.
+	ownTokens     int
 	replace       string
 	compatibility wire.Compatibility
 	tls           bool
@@ -66,6 +68,9 @@ func (c config) yaml(shipped []byte) ([]byte, error) {
 	}
 	for _, layer := range []mapping{settings, c.identity(), c.directories(), c.addresses(), c.security(settings)} {
 		maps.Copy(all, layer)
+	}
+	if c.ownTokens > 0 {
+		all["num_tokens"] = number(c.ownTokens)
 	}
 	maps.DeleteFunc(all, func(_ string, value *yaml.Node) bool { return value == nil })
 	return yaml.Marshal(all.node())

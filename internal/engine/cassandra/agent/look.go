@@ -174,6 +174,8 @@ func (k *marks) see(s sight, askedToLeave bool) error {
 	if !k.wasNormal() {
 		k.Normal, k.Tokens, k.AuthFactor = time.Now().Unix(), s.tokens, s.authFactor
 		k.Unbuilt = !k.Founder && s.authFactor == 0
+		own, _ := s.node(s.hostID)
+		k.OwnTokens = own.Tokens
 	}
 	// A token that has left may well come back, since the server's choice of them is not random.
 	k.Tokens = common(k.Tokens, s.tokens)

@@ -24,6 +24,8 @@ type marks struct {
 
 	// HostID is the server's, once it has been seen.
 	HostID string `json:"hostID,omitempty"`
+	// OwnTokens is how many it had when it first was Normal.
+	OwnTokens int `json:"ownTokens,omitempty"`
 	// Normal is when the member first was, and Repaired when its last whole Repair ended, in Unix seconds.
 	Normal   int64 `json:"normal,omitempty"`
 	Repaired int64 `json:"repaired,omitempty"`

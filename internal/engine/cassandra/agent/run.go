@@ -28,7 +28,7 @@ func (m *member) run(ctx context.Context) error {
 		return nil
 	}
 	k := m.volume.read()
-	c := config{Agent: m.Agent, seeds: seeds, allocateFor: k.AllocateFor, compatibility: k.nextCompatibility(m.Image.Release)}
+	c := config{Agent: m.Agent, seeds: seeds, allocateFor: k.AllocateFor, ownTokens: k.OwnTokens, compatibility: k.nextCompatibility(m.Image.Release)}
 	if !k.wasNormal() {
 		c.replace, c.founding = k.Replace, k.Founder
 	}

@@ -22,6 +22,7 @@ func (p *planner) replaceDead() plan.Decision {
 		return plan.First(
 			func() plan.Decision { return p.refuseLoss(n) },
 			p.withCheckedInputs(p.callOffDecommission),
+			p.withCheckedInputs(func() plan.Decision { return p.freeAddress(n) }),
 			func() plan.Decision { return p.fence(n, m.Name+" takes its place") },
 			func() plan.Decision {
 				return p.join(m, Join{Seeds: p.liveSeeds(), Replaces: n.Node, Peer: n.name(), Reason: "takes over the tokens of " + n.name()})
@@ -51,10 +52,21 @@ func (p *planner) refuseMixedReplacement(m *plan.Member, n *node) plan.Decision 
 		"set spec.image back if no other member has it yet, or else spec.updates.allowDowntime accepts the outage", m.Name, n.name()))
 }
 
-// isVacant tells a dead node that nobody waits for any more.
-func (p *planner) isVacant(n *node) bool {
+// freeAddress moves a member off the address of a dead node, since a replacement names its node by that.
+func (p *planner) freeAddress(dead *node) plan.Decision {
+	for _, n := range p.filter(func(n *node) bool { return n != dead && n.Address == dead.Address && n.Address != "" && p.up(n) }) {
+		return plan.Do(plan.Restart{Member: n.member, Reason: "it has the address of " + dead.name() + ", which is to be replaced"})
+	}
+	return plan.Decision{}
+}
+
+// isVacant tells a node whose tokens another can take over.
+func (p *planner) isVacant(n *node) bool { return n.Mode == wire.Normal && p.isAbandoned(n) }
+
+// isAbandoned tells a dead node that nobody waits for any more.
+func (p *planner) isAbandoned(n *node) bool {
 	switch {
-	case !p.dead(n) || n.Mode != wire.Normal:
+	case !p.dead(n):
 		return false
 	case n.member == nil:
 		return !slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return p.unsure[m.Name] && m.Group == n.group() })

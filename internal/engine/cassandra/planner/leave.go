@@ -37,7 +37,9 @@ func (p *planner) dismissOutsiders() plan.Decision {
 func (p *planner) leavers() []*plan.Member {
 	leavers := plan.Filter(p.insiders(), func(m *plan.Member) bool { return p.whyGoing(m) != "" })
 	if len(p.newcomers()) > 0 || p.isUpgrading() {
-		leavers = plan.Filter(leavers, func(m *plan.Member) bool { return m.Leaving || p.byMember[p.heirName(m)] != nil })
+		leavers = plan.Filter(leavers, func(m *plan.Member) bool {
+			return m.Leaving || (p.byMember[p.heirName(m)] != nil && p.refusal([]*plan.Member{m}) == "")
+		})
 	}
 	sizes := map[string]int{}
 	for _, n := range p.nodes {
@@ -104,7 +106,7 @@ func (p *planner) refusal(leavers []*plan.Member) string {
 	stays := func(n *node) bool { return !slices.Contains(leavers, n.member) }
 	for _, placement := range p.placements() {
 		left := len(slices.DeleteFunc(p.owners(placement.Datacenter), func(n *node) bool { return !stays(n) }))
-		shrinks := slices.ContainsFunc(leavers, func(m *plan.Member) bool { return covers(placement, m) && p.heirOf(m) == nil })
+		shrinks := slices.ContainsFunc(leavers, func(m *plan.Member) bool { return covers(placement, m) })
 		switch {
 		case !shrinks || left >= placement.Factor || len(userKeyspaces(placement)) == 0:
 		case left == 0:

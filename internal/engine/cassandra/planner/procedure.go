@@ -25,6 +25,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 
 		// The ring changes by one node at a time, and the dead go first.
 		p.removeDead,
+		p.finishDepartures,
 		p.awaitMovement,
 		p.found,
 		p.replaceDead,

@@ -19,12 +19,20 @@ func (p *planner) removeDead() plan.Decision {
 	}
 	for _, m := range p.cluster.Members {
 		if (m.RemoveOrder != "" || slices.Contains(forfeited, m)) && !p.isBeingRemoved() {
-			if d := p.removeNode(m, "an Operation gives it up"); !d.Idle() {
+			if d := p.giveUp(m); !d.Idle() {
 				return d
 			}
 		}
 	}
 	return plan.Decision{}
+}
+
+func (p *planner) giveUp(m *plan.Member) plan.Decision {
+	const reason = "an Operation gives it up"
+	if n := p.byMember[m.Name]; n != nil {
+		return p.removeNode(n, reason)
+	}
+	return p.l.Fence(m, reason)
 }
 
 // removeUnwanted is for a member that is to go, has died before it could hand over, and has nobody to take its place.
@@ -34,8 +42,16 @@ func (p *planner) removeUnwanted() plan.Decision {
 			if refusal := p.refusal([]*plan.Member{m}); refusal != "" {
 				return plan.Block(plan.ReasonUnsafe, refusal)
 			}
-			return p.removeNode(m, why)
+			return p.removeNode(p.byMember[m.Name], why)
 		}
+	}
+	return plan.Decision{}
+}
+
+// finishDepartures is for a node that died while it was leaving, or whose removal was cut short.
+func (p *planner) finishDepartures() plan.Decision {
+	for _, n := range p.filter(func(n *node) bool { return n.Mode == wire.Leaving && p.isAbandoned(n) }) {
+		return p.removeNode(n, "it died while it was leaving")
 	}
 	return plan.Decision{}
 }
@@ -43,33 +59,31 @@ func (p *planner) removeUnwanted() plan.Decision {
 // removalPrefix and a host ID make the ID of a RemoveNode.
 const removalPrefix = string(wire.RemoveNode) + "/"
 
-func (p *planner) removeNode(m *plan.Member, reason string) plan.Decision {
-	n := p.byMember[m.Name]
-	if n == nil {
-		return p.l.Fence(m, reason)
-	}
+func (p *planner) removeNode(n *node, reason string) plan.Decision {
 	peers := plan.Filter(p.insiders(), func(peer *plan.Member) bool { return p.l.Dependable(peer) && p.server(peer).running() == nil })
-	if !p.dead(n) || len(peers) == 0 || p.isBeingReplaced(m.Group) || p.isMixed() {
+	if !p.dead(n) || len(peers) == 0 || p.isBeingRemoved() || p.isBeingReplaced(n.group()) || p.isMixed() {
 		return plan.Decision{}
 	}
 	return plan.First(
 		func() plan.Decision { return p.refuseLoss(n) },
-		func() plan.Decision { return p.l.Fence(m, reason) },
-		p.oweRepairs,
+		func() plan.Decision { return p.fence(n, reason) },
+		func() plan.Decision { return p.oweRepairs(n) },
 		func() plan.Decision {
 			task := wire.Task{ID: removalPrefix + n.HostID, Kind: wire.RemoveNode, HostID: n.HostID}
-			return p.run(Run{Member: peers[0], Task: task, Peer: m.Name, Reason: "copies the ranges of " + m.Name})
+			return p.run(Run{Member: peers[0], Task: task, Peer: n.name(), Reason: "copies the ranges of " + n.name()})
 		},
 	)
 }
 
+func oweRepairID(dead *node) string { return string(wire.OweRepair) + "/" + dead.HostID }
+
 // oweRepairs comes before a removal: whoever gains a range gets only what one replica happens to have.
-func (p *planner) oweRepairs() plan.Decision {
+func (p *planner) oweRepairs(dead *node) plan.Decision {
 	unmarked := plan.Filter(p.insiders(), func(m *plan.Member) bool {
 		return p.l.Up(m) && !slices.Contains(p.server(m).Owes, wire.Repair)
 	})
 	if slices.ContainsFunc(unmarked, func(m *plan.Member) bool { return p.server(m).running() != nil }) {
 		return p.awaitTasks()
 	}
-	return p.runOn(unmarked, wire.Task{ID: string(wire.OweRepair), Kind: wire.OweRepair}, "a dead node is about to be removed")
+	return p.runOn(unmarked, wire.Task{ID: oweRepairID(dead), Kind: wire.OweRepair}, dead.name()+" is about to be removed")
 }

@@ -83,6 +83,10 @@ func (r *ring) isOutside(m *plan.Member) bool {
 		return r.holdsNothing(m) && m.Identity == ""
 	}
 	s := r.server(m)
+	// A replacement on the dead node's address has its host ID from the start, and its data only in the end.
+	if n := r.byID[m.Identity]; n != nil && s == nil && !r.up(n) {
+		return false
+	}
 	return r.byMember[m.Name] == nil && !r.unsure[m.Name] && (s == nil || s.in(wire.Waiting, wire.Decommissioned))
 }
 

@@ -162,11 +162,15 @@ func (r *ring) whyIrreplaceable(n *node) string {
 	}
 	// Roles are written to every datacenter.
 	elsewhere := slices.ContainsFunc(r.nodes, func(other *node) bool { return other.Datacenter != n.Datacenter && r.up(other) })
+	// One that has taken over from another dead node may lack some writes until it is repaired.
+	sound := func(other *node) bool {
+		return r.up(other) && (!slices.Contains(r.server(other.member).Owes, wire.Repair) || r.server(other.member).resultOf(oweRepairID(n)) != nil)
+	}
 	for _, set := range r.replicaSets() {
 		if !set.holds(n) || (elsewhere && set.Datacenter != "" && len(userKeyspaces(set.Placement)) == 0) {
 			continue
 		}
-		if len(set.units) == 1 || set.down(r.up, n) > quorum(set.Factor)-2 {
+		if len(set.units) == 1 || set.down(sound, n) > quorum(set.Factor)-2 {
 			return "it may hold the only copy of some writes to " + title(set.Placement)
 		}
 	}
