@@ -30,7 +30,7 @@ const (
 const (
 	domain = ".cluster.test"
 	// patience is far more than anything takes, even on a busy machine.
-	patience     = 5 * time.Minute
+	patience     = 3 * time.Minute
 	pollInterval = 250 * time.Millisecond
 )
 

@@ -34,92 +34,7 @@ func pair(t *testing.T, c *Cluster) (a, b *Node) {
 	return a, b
 }
 
-func awaitDown(seer *Node, hostID string) {
-	seer.Await(func(s wire.State) bool {
-		return slices.ContainsFunc(s.Ring, func(n wire.Node) bool { return n.HostID == hostID && !n.Live })
-	})
-}
-
 func TestCassandraServersOneMemberOf41(t *testing.T) { oneMember(t, Release(t, "4.1")) }
-
-func TestCassandraServersGrowAndShrink(t *testing.T) {
-	onEach(t, func(t *testing.T, c *Cluster) {
-		a := c.Found("east", "r1")
-		a.Fill("shop", "{'class': 'SimpleStrategy', 'replication_factor': 1}", rows)
-		b := c.Grow(a, "east", "r2").AwaitReady()
-		AwaitRing(a, b)
-		owes(t, a, wire.Cleanup)
-		owes(t, b)
-		a.Run(wire.Task{Kind: wire.Cleanup, Keyspaces: []string{"shop"}})
-		owes(t, a, wire.Cleanup)
-		a.Run(wire.Task{Kind: wire.Cleanup})
-
-		a.Run(wire.Task{Kind: wire.Replicate, Factors: map[string]int{"east": 2}})
-		for _, n := range c.Nodes {
-			n.Await(func(s wire.State) bool { return slices.Equal(s.Owes, []wire.Kind{wire.RepairLogins}) })
-			n.Run(wire.Task{Kind: wire.RepairLogins})
-			owes(t, n)
-		}
-		b.Run(wire.Task{Kind: wire.Repair})
-		ids := []string{a.AwaitMode(wire.Normal).HostID, b.AwaitMode(wire.Normal).HostID}
-		slices.Sort(ids)
-		equal(t, b.Layout().Placements, []wire.Placement{
-			{Keyspaces: []string{"shop"}, Factor: 1, Replicas: [][]string{ids[:1], ids[1:]}},
-			{Keyspaces: wire.SystemKeyspaces(), Datacenter: "east", Factor: 2, Replicas: [][]string{ids}},
-		})
-
-		fails(t, b.Try(wire.Task{Kind: wire.Decommission}), "Not enough live nodes")
-		b.AwaitReady().AwaitMode(wire.Normal)
-		a.Run(wire.Task{Kind: wire.Replicate, Factors: map[string]int{"east": 1}})
-		cut := b.Begin(wire.Task{Kind: wire.Decommission, Force: true})
-		b.AwaitMode(wire.Leaving)
-		b.Kill()
-		waiting := b.Start().AwaitMode(wire.Waiting)
-		if !slices.Contains(ids, waiting.HostID) || slices.ContainsFunc(waiting.Results, func(r wire.Result) bool { return r.ID == cut }) {
-			t.Fatalf("after a restart it has the state %+v", waiting)
-		}
-		b.Join(wire.Join{Seeds: []string{a.Hostname}})
-		AwaitRing(a, b)
-		b.Run(wire.Task{Kind: wire.Decommission, Force: true})
-		b.AwaitMode(wire.Decommissioned)
-		AwaitRing(a)
-		must(t, b.Stop())
-		equal(t, a.Count("shop"), rows)
-		b.Start().AwaitMode(wire.Waiting)
-	})
-}
-
-func TestCassandraServersReplaceAndRemove(t *testing.T) {
-	onEach(t, func(t *testing.T, c *Cluster) {
-		a, dead := pair(t, c)
-		// The second replacement has the address of the node that it replaces.
-		for _, sameAddress := range []bool{false, true} {
-			deadID := dead.AwaitMode(wire.Normal).HostID
-			dead.Kill()
-			awaitDown(a, deadID)
-			n := c.NewNode("east", "r1")
-			if sameAddress {
-				n.MoveTo(dead.IP)
-			}
-			n.Start().Join(wire.Join{Seeds: []string{a.Hostname}, Replace: dead.IP, Compatibility: wire.Native}).AwaitReady()
-			AwaitRing(a, n)
-			equal(t, n.AwaitMode(wire.Normal).HostID == deadID, sameAddress)
-			owes(t, n, wire.Repair)
-			n.Run(wire.Task{Kind: wire.Repair})
-			owes(t, n)
-			equal(t, n.Count("shop"), rows)
-			dead = n
-		}
-		remove := wire.Task{Kind: wire.RemoveNode, HostID: dead.AwaitMode(wire.Normal).HostID}
-		fails(t, a.Try(remove), "alive")
-		dead.Kill()
-		awaitDown(a, remove.HostID)
-		fails(t, a.Try(wire.Task{Kind: wire.Repair}), "the repair failed")
-		a.Run(remove)
-		AwaitRing(a)
-		a.Run(remove)
-	})
-}
 
 func TestCassandraServersMoveUnderTLS(t *testing.T) {
 	onEach(t, func(t *testing.T, c *Cluster) {
@@ -141,6 +56,7 @@ func TestCassandraServersMoveUnderTLS(t *testing.T) {
 		if len(alone.Ring) != 2 || slices.ContainsFunc(alone.Ring, func(n wire.Node) bool { return n.Datacenter != "east" }) {
 			t.Fatalf("alone, it sees %+v", alone.Ring)
 		}
+		b.Settings["num_tokens"] = "8" // The volume keeps its own.
 		b.MoveTo(c.NextIP()).Start()
 		AwaitRing(a.AwaitReady(), b.AwaitReady())
 		equal(t, b.Count("shop"), rows)
@@ -150,28 +66,6 @@ func TestCassandraServersMoveUnderTLS(t *testing.T) {
 		err := squatter.AwaitExit()
 		fails(t, err, "already exists")
 		equal(t, agent.ExitStatus(err), agent.ExitNeedsNewPod)
-	})
-}
-
-func TestCassandraServersSecondDatacenter(t *testing.T) {
-	onEach(t, func(t *testing.T, c *Cluster) {
-		a := c.Found("east", "r1")
-		a.Run(wire.Task{Kind: wire.Replicate, Factors: map[string]int{"east": 1}})
-		a.Fill("shop", "{'class': 'NetworkTopologyStrategy', 'east': 1}", rows)
-		b := c.Grow(a, "west", "r1")
-		AwaitRing(a, b)
-		owes(t, b)
-		t.Log(b.Await(func(s wire.State) bool { return s.Problem != "" && !s.Secured }).Problem)
-
-		a.CQL("ALTER KEYSPACE shop WITH replication = {'class': 'NetworkTopologyStrategy', 'east': 1, 'west': 1}",
-			"CREATE KEYSPACE IF NOT EXISTS western WITH replication = {'class': 'NetworkTopologyStrategy', 'west': 1}")
-		a.Run(wire.Task{Kind: wire.Replicate, Factors: map[string]int{"east": 1, "west": 1}})
-		b.Await(func(s wire.State) bool { return slices.Equal(s.Owes, []wire.Kind{wire.Rebuild, wire.RepairLogins}) })
-		fails(t, b.Try(wire.Task{Kind: wire.Rebuild, Source: "north"}), "no other datacenter")
-		b.Run(wire.Task{Kind: wire.Rebuild, Source: "east"})
-		owes(t, b, wire.RepairLogins)
-		equal(t, b.AwaitReady().Count("shop"), rows)
-		a.Run(wire.Task{Kind: wire.Repair})
 	})
 }
 

@@ -17,7 +17,7 @@ var plant = flag.Bool("plant", false, "compile each planted bug into the product
 type bug struct{ name, file, right, wrong, test, failure string }
 
 // A bug that takes thousands of seeds to meet is left to the story that retells one of them.
-const bySeeds, byStories = "TestSeeds$", "TestStories$"
+const bySeeds, byRingSeeds, byStories = "TestSeeds$/redis", "TestSeeds$/cassandra", "TestStories$"
 
 var bugs = []bug{
 	{
@@ -43,6 +43,22 @@ var bugs = []bug{
 	{
 		"a pod keeps off a node for ever", "internal/controller/look.go",
 		"p.endBarredPods()", "", byStories, "PodStuck: .* Unschedulable",
+	},
+	{
+		"a quorum is one replica short", "internal/engine/cassandra/planner/rules.go",
+		"return factor/2 + 1", "return (factor + 1) / 2", byRingSeeds, "unsafe stop",
+	},
+	{
+		"a replacement is not repaired", "internal/engine/cassandra/planner/procedure.go",
+		"p.repairHeirs, ", "", byRingSeeds, "too few replicas",
+	},
+	{
+		"a volume goes when its replacement has its host ID", "internal/engine/cassandra/planner/ring.go",
+		"n != nil && s == nil && !r.up(n)", "n != nil && false", byRingSeeds, "unsafe deletion",
+	},
+	{
+		"the irreversible step needs no consent", "internal/engine/cassandra/planner/upgrade.go",
+		"case irreversible && ", "case false && ", byRingSeeds, "no way back",
 	},
 }
 

@@ -82,3 +82,39 @@ func (s Story) DeleteNewcomerUnseen() {
 	newcomer.stopAt = w.Time + unseenFor
 	newcomer.server.Hide(false)
 }
+
+// SwapAddresses has two pods come back from a reboot with each other's.
+func (s Story) SwapAddresses() { s.w.swapAddresses() }
+
+// DeleteAllPods leaves no pod Ready.
+func (s Story) DeleteAllPods() {
+	for _, sandbox := range s.w.sandboxes {
+		s.w.strike(sandbox)
+		s.w.delete(sandbox.pod())
+	}
+}
+
+// RecreateBehindTheCache has the operator learn late that the resource was deleted, and made anew under its name.
+func (s Story) RecreateBehindTheCache() {
+	const unseenFor = 30 * time.Second
+	w := s.w
+	resources := w.operators[0].cache.kinds[w.kind]
+	resources.lag = unseenFor
+	w.recreateResource()
+	w.runUntil(w.Time + 2*unseenFor)
+	resources.lag = 0
+}
+
+// Claims lists the UIDs of the claims.
+func (s Story) Claims() (uids []string) {
+	for _, name := range s.w.store.table(kindClaim).objects.names() {
+		uids = append(uids, string(s.w.store.claim(name).UID))
+	}
+	return uids
+}
+
+// DieAfter kills the operator at its nth write or command from now. It returns how many it has made so far.
+func (s Story) DieAfter(n int) (made int) {
+	s.w.options.DieAfter = s.w.commands + n
+	return s.w.commands
+}

@@ -41,7 +41,7 @@ func (p *planner) found() plan.Decision {
 		founders = p.newcomers()[:1]
 	case len(plan.Filter(begun, func(m *plan.Member) bool { return m.Node.Lost && p.l.PastHope(m) })) == len(begun):
 		return plan.WaitFor(plan.Trouble, plan.ReasonDataLost, fmt.Sprintf(
-			"every member that may hold data is on a lost node: bring %s back, or %s", begun[0].Node.Name, acceptLoss))
+			"every member that may hold data is on a lost node: bring node %s back, or %s", begun[0].Node.Name, acceptLoss))
 	case len(begun) > 1 || begun[0].Joined || begun[0].Leaving:
 		return plan.Decision{}
 	}

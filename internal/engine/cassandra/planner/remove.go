@@ -66,8 +66,8 @@ func (p *planner) removeNode(n *node, reason string) plan.Decision {
 	}
 	return plan.First(
 		func() plan.Decision { return p.refuseLoss(n) },
-		func() plan.Decision { return p.fence(n, reason) },
 		func() plan.Decision { return p.oweRepairs(n) },
+		func() plan.Decision { return p.fence(n, reason) },
 		func() plan.Decision {
 			task := wire.Task{ID: removalPrefix + n.HostID, Kind: wire.RemoveNode, HostID: n.HostID}
 			return p.run(Run{Member: peers[0], Task: task, Peer: n.name(), Reason: "copies the ranges of " + n.name()})
@@ -86,4 +86,10 @@ func (p *planner) oweRepairs(dead *node) plan.Decision {
 		return p.awaitTasks()
 	}
 	return p.runOn(unmarked, wire.Task{ID: oweRepairID(dead), Kind: wire.OweRepair}, dead.name()+" is about to be removed")
+}
+
+// isWrittenOff tells that the node's removal has been prepared, and can go ahead.
+func (p *planner) isWrittenOff(n *node) bool {
+	prepared := slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return p.server(m).resultOf(oweRepairID(n)) != nil })
+	return prepared && p.whyIrreplaceable(n) == ""
 }

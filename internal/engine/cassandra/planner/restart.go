@@ -68,7 +68,7 @@ func (p *planner) MayStart(m *plan.Member) bool {
 	switch heir := p.heirOf(m); {
 	case !m.Leaving:
 		return true
-	case n == nil, m.RemoveOrder != "", m.Forfeited, p.isBeingRemoved():
+	case n == nil, m.RemoveOrder != "", m.Forfeited, p.isBeingRemoved(), p.isWrittenOff(n):
 		return false
 	case heir == nil || p.server(heir).in(wire.Normal) || (p.byMember[heir.Name] != nil && p.byMember[heir.Name].Mode == wire.Normal):
 		return !p.isBeingReplaced(m.Group)
