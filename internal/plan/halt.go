@@ -61,6 +61,8 @@ func (l *Lifecycle) Fence(m *Member, reason string) Decision {
 		d := Await(m.Name + " is being marked as leaving")
 		d.Leaving = []string{m.Name}
 		return d
+	case m.In(Terminating) && !m.Node.Lost && !m.Lingers():
+		return l.AwaitMembers([]*Member{m})
 	default:
 		return Decision{}
 	}

@@ -54,8 +54,8 @@ func (l *Lifecycle) reasonToGo(m *Member) string {
 		return "it is leaving"
 	case m.In(Stuck) && m.Blank() && l.changes[m.Name].means == byReplace && !l.helpsOffNode(m):
 		return "it never ran, and " + l.changes[m.Name].reason + " needs a new member"
-	case l.standIns[m.StandsFor] == m && !m.Joined && l.isOverdue(m):
-		return "it never joined, and " + whyOverdue(m)
+	case l.standIns[m.StandsFor] == m && l.isOverdue(m):
+		return whyOverdue(m)
 	case standIn != nil && l.Up(standIn) && l.replaces(m):
 		return "replaced by " + standIn.Name
 	case l.standIns[m.StandsFor] == m && l.Up(original) && !l.Outdated(original) && !original.evicting():

@@ -91,10 +91,14 @@ func (w *world) swapAddresses() {
 }
 
 // clearLostPods is what deleting a lost machine's Node does, which status advises when such a pod is in the way.
+// Kubernetes evicts a scratch pod by itself.
 func (w *world) clearLostPods() {
-	if strings.Contains(w.unmet(), "goes when you delete the Node") {
-		for _, s := range slices.Clone(w.sandboxes) {
+	advised := strings.Contains(w.unmet(), "goes when you delete the Node")
+	for _, s := range slices.Clone(w.sandboxes) {
+		if advised {
 			w.abandon(s.pod())
+		} else if s.machine.gone && s.pod().Labels[kube.LabelRole] == kube.RoleTrial && s.pod().DeletionTimestamp == nil {
+			w.delete(s.pod())
 		}
 	}
 }

@@ -95,6 +95,10 @@ func (s *server) announce(n *node, f fact) {
 
 func (s *server) announceMode(n *node, mode wire.Mode) {
 	f := s.disk.view.of(n)
+	if !f.owns() {
+		s.Failf("%s announces %s of %s, which owns nothing", s.site.Member, mode, n.id)
+		return
+	}
 	f.mode = mode
 	s.announce(n, f)
 }

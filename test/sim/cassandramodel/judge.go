@@ -17,10 +17,13 @@ func (m *Model) counts(n *node) bool {
 	})
 }
 
+// unreported is for how many milliseconds a server may run before its kubelet has said so.
+const unreported = 1000
+
 // Needed implements sim.Server. What has happened since the look is not held against Theseus.
 func (s *server) Needed(allowDowntime bool, looked time.Duration) string {
 	n, r, sc := s.disk.node, s.ringOf(s.truth), s.current()
-	if allowDowntime || n == nil || s.answering(n) != s || !s.counts(n) || s.alteredAt >= looked {
+	if allowDowntime || n == nil || s.answering(n) != s || !s.counts(n) || s.alteredAt >= looked || s.Now().UnixMilli()-s.started < unreported {
 		return ""
 	}
 	remains := func(other *node) bool { return other != n && (s.counts(other) || other.disk.struckAt >= looked) }
@@ -86,7 +89,7 @@ func (m *Model) judgeData() {
 			continue
 		}
 		for _, placement := range sc[auth] {
-			lacking := filter(r.replicas(placement, p.token()), func(n *node) bool { return !n.disk.erased && *n.disk.rows.at(p) == 0 })
+			lacking := filter(r.replicas(placement, p.token()), func(n *node) bool { return !n.disk.erased && !n.disk.unrepaired && *n.disk.rows.at(p) == 0 })
 			takesLogins := slices.ContainsFunc(r.owners(placement.datacenter), func(n *node) bool { return n.disk.server != nil && n.disk.server.secured })
 			if len(lacking) >= placement.quorum() && takesLogins {
 				m.Failf("role missed: a quorum of %v lacks %s", placement, p)

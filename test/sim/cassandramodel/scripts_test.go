@@ -37,6 +37,7 @@ func growAndShrink(s stage) {
 	s.do("a1", wire.Task{Kind: wire.RepairLogins})
 	s.do("a2", wire.Task{Kind: wire.RepairLogins})
 	s.do("a2", wire.Task{Kind: wire.Decommission})
+	s.do("a1", wire.Task{Kind: wire.Replicate, Factors: map[string]int{"a": 1}, Schema: "an old one"})
 	s.do("a1", replicate(map[string]int{"a": 1}))
 
 	dieLeaving(s, "a2")

@@ -79,6 +79,7 @@ func (s *server) resume() {
 	n := s.disk.node
 	if n.disk != s.disk || !s.truth.of(n).owns() || slices.ContainsFunc(s.servers, func(other *server) bool { return other.moving && other.takes == n }) {
 		s.Failf("tokens taken back: %s starts, though others have taken its place", s.site.Member)
+		return
 	}
 	s.becomeNormal(s.truth.of(n).tokens)
 }

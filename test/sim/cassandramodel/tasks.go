@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
@@ -29,10 +30,12 @@ func (s *server) take(order wire.Task) error {
 	s.disk.results = filter(s.disk.results, func(r wire.Result) bool { return r.ID != order.ID })
 	s.task = &task{order, s.ring().tokens(), s.authFactor()}
 	s.Changed()
-	switch order.Kind {
-	case wire.Decommission:
+	switch {
+	case order.Schema != "" && order.Schema != strconv.Itoa(s.disk.schema):
+		s.finish("the schema has changed since this was planned")
+	case order.Kind == wire.Decommission:
 		s.decommission()
-	case wire.RemoveNode:
+	case order.Kind == wire.RemoveNode:
 		s.removeNode()
 	default:
 		s.then(func() { s.finish(s.work()) })

@@ -70,7 +70,9 @@ func (m *member) take(ctx context.Context, task wire.Task) error {
 func (j *job) do(ctx context.Context, work func(*job, context.Context) error) {
 	j.say("task %s: %s", j.ID, j.Kind)
 	var err error
-	if j.before, err = j.look(ctx); err == nil {
+	if j.before, err = j.look(ctx); err == nil && j.Schema != "" && j.Schema != j.before.schema {
+		err = errors.New("the schema has changed since this was planned")
+	} else if err == nil {
 		err = work(j, ctx)
 	}
 	if errors.Is(err, jolokia.ErrNoAnswer) {

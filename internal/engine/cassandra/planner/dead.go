@@ -32,17 +32,6 @@ func (p *planner) replaceDead() plan.Decision {
 	return p.addForVacancy()
 }
 
-// callOffDecommission is for one that a node's death has cut short. No node can join until a
-// restart has made the leaver normal again.
-func (p *planner) callOffDecommission() plan.Decision {
-	for _, m := range p.insiders() {
-		if s := p.server(m); s.in(wire.Leaving) && s.running() == nil && !m.In(plan.Terminating) {
-			return plan.Do(plan.Restart{Member: m, Reason: "it cannot go on leaving until a dead node is replaced"})
-		}
-	}
-	return plan.Decision{}
-}
-
 // refuseMixedReplacement stands aside if the update that ends the mix may go on.
 func (p *planner) refuseMixedReplacement(m *plan.Member, n *node) plan.Decision {
 	if p.spec.Updates.AllowDowntime {
@@ -81,7 +70,10 @@ func (p *planner) vacancyFor(m *plan.Member) *node {
 		return original
 	}
 	for _, n := range p.filter(func(n *node) bool { return n.group() == m.Group && p.isVacant(n) }) {
-		if n.member == nil || (n.member.Leaving && p.heirOf(n.member) == nil) {
+		if n.member == nil {
+			return n
+		}
+		if heir := p.heirOf(n.member); p.whyGoing(n.member) != "" && !slices.Contains(p.newcomers(), heir) {
 			return n
 		}
 	}

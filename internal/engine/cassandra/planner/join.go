@@ -29,7 +29,7 @@ func (p *planner) found() plan.Decision {
 		return plan.Decision{}
 	}
 	begun := plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return !p.holdsNothing(m) })
-	founders := begun
+	served, founders := plan.Filter(begun, func(m *plan.Member) bool { return !p.neverServed(m) }), begun
 	switch {
 	case len(begun) == 0 && p.cluster.Formed && p.cluster.LossOrder == "" && len(p.cluster.Members) > 0:
 		return plan.First(p.awaitWord, func() plan.Decision {
@@ -39,9 +39,9 @@ func (p *planner) found() plan.Decision {
 		return p.withCheckedInputs(p.grow)()
 	case len(begun) == 0:
 		founders = p.newcomers()[:1]
-	case len(plan.Filter(begun, func(m *plan.Member) bool { return m.Node.Lost && p.l.PastHope(m) })) == len(begun):
+	case len(served) > 0 && !slices.ContainsFunc(served, func(m *plan.Member) bool { return !m.Node.Lost || !p.l.PastHope(m) }):
 		return plan.WaitFor(plan.Trouble, plan.ReasonDataLost, fmt.Sprintf(
-			"every member that may hold data is on a lost node: bring node %s back, or %s", begun[0].Node.Name, acceptLoss))
+			"every member that may hold data is on a lost node: bring node %s back, or %s", served[0].Node.Name, acceptLoss))
 	case len(begun) > 1 || begun[0].Joined || begun[0].Leaving:
 		return plan.Decision{}
 	}
@@ -68,10 +68,16 @@ func (p *planner) grow() plan.Decision {
 
 // bootstrap lets one member take its share of the tokens.
 func (p *planner) bootstrap() plan.Decision {
-	if able := plan.Filter(p.applicants(), p.runsWithAll); len(able) > 0 {
+	switch able, leaving := plan.Filter(p.applicants(), p.runsWithAll), p.halfLeft(); {
+	case len(able) == 0:
+		return plan.Decision{}
+	case len(leaving) == 0:
 		return p.join(able[0], Join{Seeds: p.liveSeeds(), Reason: "takes its share of the tokens"})
+	case p.refusal(slices.Concat(leaving, p.leavers())) == "":
+		return plan.Decision{}
+	default:
+		return p.withCheckedInputs(p.callOffDecommission)()
 	}
-	return plan.Decision{}
 }
 
 // startInterrupted starts a server that owns tokens, and whose agent is not sure that it still does.
@@ -97,16 +103,14 @@ func (p *planner) join(m *plan.Member, step Join) plan.Decision {
 	return plan.First(
 		func() plan.Decision { return p.checkTokensOf(m, step.Replaces) },
 		func() plan.Decision { return p.leaveTakenAddress(m, step.Replaces.HostID) },
-		p.awaitSilentOutsiders,
+		func() plan.Decision { return p.l.AwaitMembers(plan.Filter(p.cluster.Members, p.mayBeJoining)) },
 		func() plan.Decision { return plan.Do(step) },
 	)
 }
 
-// awaitSilentOutsiders waits for members that may have begun to join, which the ring shows only later.
-func (p *planner) awaitSilentOutsiders() plan.Decision {
-	return p.l.AwaitMembers(plan.Filter(p.cluster.Members, func(m *plan.Member) bool {
-		return p.byMember[m.Name] == nil && p.server(m) == nil && m.Askable() && !m.Marooned()
-	}))
+// mayBeJoining tells a silent member that the ring does not show, as it would only some time into a join.
+func (r *ring) mayBeJoining(m *plan.Member) bool {
+	return r.byMember[m.Name] == nil && r.server(m) == nil && m.Askable() && !m.Marooned()
 }
 
 // leaveTakenAddress gives a new pod to a member that has the address of any node but the one that it replaces.

@@ -35,6 +35,9 @@ func (p *planner) dismissOutsiders() plan.Decision {
 // leavers lists the members that must give up their tokens, the next first: one that has begun,
 // and then those of the fullest racks. They wait until all that are to come have joined.
 func (p *planner) leavers() []*plan.Member {
+	if p.isMixed() {
+		return nil
+	}
 	leavers := plan.Filter(p.insiders(), func(m *plan.Member) bool { return p.whyGoing(m) != "" })
 	if len(p.newcomers()) > 0 || p.isUpgrading() {
 		leavers = plan.Filter(leavers, func(m *plan.Member) bool {
@@ -73,6 +76,22 @@ func (p *planner) decommission() plan.Decision {
 	)
 }
 
+// halfLeft lists the members whose decommission has failed on the way.
+func (p *planner) halfLeft() []*plan.Member {
+	return plan.Filter(p.insiders(), func(m *plan.Member) bool {
+		return p.server(m).in(wire.Leaving) && p.server(m).running() == nil && !m.In(plan.Terminating)
+	})
+}
+
+// callOffDecommission is for one that cannot go on until a node has joined, and none can until a
+// restart has made the leaver normal again.
+func (p *planner) callOffDecommission() plan.Decision {
+	if members := p.halfLeft(); len(members) > 0 {
+		return plan.Do(plan.Restart{Member: members[0], Reason: "it cannot go on leaving until another node has joined"})
+	}
+	return plan.Decision{}
+}
+
 // handOver returns the members that own nothing, or else has the first give up its tokens.
 func (p *planner) handOver(batch []*plan.Member) (plan.Decision, []*plan.Member) {
 	m := batch[0]
@@ -83,7 +102,7 @@ func (p *planner) handOver(batch []*plan.Member) (plan.Decision, []*plan.Member)
 	force := slices.ContainsFunc(p.placements(), func(placement wire.Placement) bool {
 		return covers(placement, m) && len(p.owners(placement.Datacenter)) <= placement.Factor
 	})
-	task := wire.Task{ID: string(wire.Decommission), Kind: wire.Decommission, Force: force}
+	task := wire.Task{ID: string(wire.Decommission), Kind: wire.Decommission, Force: force, Schema: p.server(m).Schema}
 	return p.run(Run{Member: m, Task: task, Reason: p.whyGoing(m)}), nil
 }
 

@@ -42,14 +42,17 @@ func (p *planner) replicate() plan.Decision {
 		return plan.Decision{}
 	}
 	able := plan.Filter(p.insiders(), func(m *plan.Member) bool { return p.l.Up(m) && p.server(m).Secured })
-	if len(able) == 0 {
+	switch {
+	case len(able) == 0 && len(p.owners("")) < quorum(p.factors(wire.AuthKeyspace)[p.nodes[0].Datacenter]):
+		return plan.Decision{} // Only growing brings the quorum back.
+	case len(able) == 0:
 		return p.awaitLogins()
 	}
 	var parts []string
 	for _, datacenter := range slices.Sorted(maps.Keys(wanted)) {
 		parts = append(parts, fmt.Sprintf("%d in %s", wanted[datacenter], datacenter))
 	}
-	task := wire.Task{ID: string(wire.Replicate), Kind: wire.Replicate, Factors: wanted}
+	task := wire.Task{ID: string(wire.Replicate), Kind: wire.Replicate, Factors: wanted, Schema: p.server(able[0]).Schema}
 	return p.run(Run{Member: able[0], Task: task, Reason: "replicas of the system keyspaces: " + strings.Join(parts, ", ")})
 }
 

@@ -39,6 +39,7 @@ func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
 
 // Settle implements plan.Engine.
 func (e *Engine) Settle(c *plan.Cluster) {
+	e.servers.Disputed = nil
 	for _, m := range c.Members {
 		s := e.servers.Answered[m.Name]
 		if s != nil {

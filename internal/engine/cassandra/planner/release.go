@@ -100,7 +100,7 @@ func (r *ring) isMixed() bool {
 // isUpgrading tells that the ring runs two major versions, or is about to.
 func (p *planner) isUpgrading() bool {
 	wanted := p.candidate(p.cluster)
-	return wanted != "" && p.differsFrom(wanted)
+	return p.isMixed() || (wanted != "" && p.differsFrom(wanted))
 }
 
 // Guess says what an image's name suggests, with spec.version in place of its tag if given.

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"fmt"
 	"slices"
 
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
@@ -12,7 +13,7 @@ func (p *planner) removeDead() plan.Decision {
 	forfeited := p.l.Forfeited()
 	if !p.known() {
 		// Any other member may yet start, and would then need to be told.
-		if slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return !p.holdsNothing(m) && !slices.Contains(forfeited, m) }) {
+		if slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return !p.neverServed(m) && !slices.Contains(forfeited, m) }) {
 			return plan.Decision{}
 		}
 		return p.l.GiveUp(forfeited)
@@ -29,21 +30,34 @@ func (p *planner) removeDead() plan.Decision {
 
 func (p *planner) giveUp(m *plan.Member) plan.Decision {
 	const reason = "an Operation gives it up"
-	if n := p.byMember[m.Name]; n != nil {
+	switch n := p.byMember[m.Name]; {
+	case n != nil:
 		return p.removeNode(n, reason)
+	case p.unsure[m.Name] && !m.Forfeited:
+		return plan.Decision{}
+	default:
+		return p.l.Fence(m, reason)
 	}
-	return p.l.Fence(m, reason)
 }
 
 // removeUnwanted is for a member that is to go, has died before it could hand over, and has nobody to take its place.
 func (p *planner) removeUnwanted() plan.Decision {
 	for _, m := range p.insiders() {
-		if why := p.whyGoing(m); why != "" && p.isVacant(p.byMember[m.Name]) && !p.hasNewcomer(m.Group) && !m.Node.ZoneLost {
-			if refusal := p.refusal([]*plan.Member{m}); refusal != "" {
-				return plan.Block(plan.ReasonUnsafe, refusal)
-			}
-			return p.removeNode(p.byMember[m.Name], why)
+		n, why := p.byMember[m.Name], p.whyGoing(m)
+		if why == "" || !p.isVacant(n) || p.hasNewcomer(m.Group) || m.Node.ZoneLost {
+			continue
 		}
+		refusal := p.refusal([]*plan.Member{m})
+		if refusal == "" {
+			return p.removeNode(n, why)
+		}
+		if m.StandsFor != "" && !m.Leaving && p.whyIrreplaceable(n) == "" {
+			return p.fence(n, why) // Its original then gets another stand-in, which takes its place.
+		}
+		if d := p.withCheckedInputs(p.update)(); len(d.Steps) > 0 {
+			return d
+		}
+		return plan.Block(plan.ReasonUnsafe, refusal)
 	}
 	return plan.Decision{}
 }
@@ -66,6 +80,7 @@ func (p *planner) removeNode(n *node, reason string) plan.Decision {
 	}
 	return plan.First(
 		func() plan.Decision { return p.refuseLoss(n) },
+		func() plan.Decision { return p.refuseLockout(n) },
 		func() plan.Decision { return p.oweRepairs(n) },
 		func() plan.Decision { return p.fence(n, reason) },
 		func() plan.Decision {
@@ -73,6 +88,16 @@ func (p *planner) removeNode(n *node, reason string) plan.Decision {
 			return p.run(Run{Member: peers[0], Task: task, Peer: n.name(), Reason: "copies the ranges of " + n.name()})
 		},
 	)
+}
+
+// refuseLockout holds since the factor can be lowered only by somebody who can log in.
+func (p *planner) refuseLockout(n *node) plan.Decision {
+	left := len(p.owners(n.Datacenter)) - 1
+	if left == 0 || left >= quorum(p.factors(wire.AuthKeyspace)[n.Datacenter]) || n.Mode == wire.Leaving || (n.member != nil && n.member.Forfeited) {
+		return plan.Decision{}
+	}
+	return plan.Block(plan.ReasonUnsafe, fmt.Sprintf(
+		"without %s nobody could log in to %s: give rack %s one more node to take its place, and shrink afterwards", n.name(), n.Datacenter, n.Rack))
 }
 
 func oweRepairID(dead *node) string { return string(wire.OweRepair) + "/" + dead.HostID }

@@ -68,7 +68,7 @@ func (p *planner) MayStart(m *plan.Member) bool {
 	switch heir := p.heirOf(m); {
 	case !m.Leaving:
 		return true
-	case n == nil, m.RemoveOrder != "", m.Forfeited, p.isBeingRemoved(), p.isWrittenOff(n):
+	case n == nil, m.RemoveOrder != "", m.Forfeited, p.isBeingRemoved(), p.isWrittenOff(n), slices.Contains(p.seen.Disputed, n.HostID):
 		return false
 	case heir == nil || p.server(heir).in(wire.Normal) || (p.byMember[heir.Name] != nil && p.byMember[heir.Name].Mode == wire.Normal):
 		return !p.isBeingReplaced(m.Group)
@@ -91,9 +91,9 @@ func (r *ring) isBeingRemoved() bool {
 	})
 }
 
-// isBeingReplaced tells that a member of the rack is on its way into the ring, perhaps in another's place.
+// isBeingReplaced tells that a member of the rack may be on its way into the ring, perhaps in another's place.
 func (r *ring) isBeingReplaced(group string) bool {
 	return slices.ContainsFunc(r.cluster.Members, func(m *plan.Member) bool {
-		return m.Group == group && (r.server(m).in(wire.Joining) || (r.server(m).in(wire.Starting) && r.byMember[m.Name] == nil))
+		return m.Group == group && (r.server(m).in(wire.Joining) || (r.server(m).in(wire.Starting) && r.byMember[m.Name] == nil) || r.mayBeJoining(m))
 	})
 }

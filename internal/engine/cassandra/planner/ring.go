@@ -57,11 +57,14 @@ func (r *ring) tie(m *plan.Member, n *node) {
 
 // tieUnnamed is for members that fell silent before their host IDs were recorded.
 func (r *ring) tieUnnamed() {
-	unnamed := plan.Filter(r.cluster.Members, func(m *plan.Member) bool { return r.server(m) == nil && m.Identity == "" && !m.Blank() })
+	unnamed := plan.Filter(r.cluster.Members, func(m *plan.Member) bool {
+		// One that was marked as leaving before it ever joined had been seen outside the ring.
+		return r.server(m) == nil && m.Identity == "" && !m.Blank() && (m.Joined || !m.Leaving)
+	})
 	for _, m := range unnamed {
 		strangers := r.filter(func(n *node) bool { return n.member == nil && n.group() == m.Group })
 		rivals := plan.Filter(unnamed, func(other *plan.Member) bool { return other.Group == m.Group })
-		if len(strangers) == 1 && len(rivals) == 1 && m.Joined {
+		if len(strangers) == 1 && len(rivals) == 1 && (m.Joined || m.Node.Lost) {
 			r.tie(m, strangers[0])
 		} else {
 			r.unsure[m.Name] = len(strangers) > 0
@@ -76,6 +79,11 @@ func (r *ring) known() bool { return len(r.nodes) > 0 }
 
 // holdsNothing tells that the member is seen to have no data.
 func (r *ring) holdsNothing(m *plan.Member) bool { return m.Blank() || r.server(m).empty() }
+
+// neverServed tells that the member holds nothing, or only what a failed first start has left.
+func (r *ring) neverServed(m *plan.Member) bool {
+	return r.holdsNothing(m) || (r.server(m).in(wire.Waiting) && !m.Joined && r.server(m).HostID == "")
+}
 
 // isOutside tells that the member is seen to own no tokens, and not to be taking or leaving any.
 func (r *ring) isOutside(m *plan.Member) bool {

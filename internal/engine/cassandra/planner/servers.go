@@ -15,6 +15,8 @@ type Servers struct {
 	Silent   map[string]string  `json:"silent,omitempty"`
 	// Ring holds every node that some witness shows, by host ID. It is empty if there is no witness.
 	Ring []wire.Node `json:"ring,omitempty"`
+	// Disputed lists those of the Ring that some witness does not show.
+	Disputed []string `json:"disputed,omitempty"`
 	// Layout is nil if it could not be read, and LayoutProblem says why.
 	Layout        *wire.Layout `json:"layout,omitempty"`
 	LayoutProblem string       `json:"layoutProblem,omitempty"`
@@ -31,7 +33,7 @@ type Server struct {
 
 // IsWitness tells a server whose view of the ring counts.
 func IsWitness(s wire.State) bool {
-	return s.Mode == wire.Normal && slices.ContainsFunc(s.Ring, func(n wire.Node) bool { return n.HostID == s.HostID })
+	return s.Mode == wire.Normal && shows(s.Ring, s.HostID)
 }
 
 // Gather merges the members' views. A node is in the ring while any witness shows it, alive while
@@ -51,10 +53,16 @@ func Gather(states map[string]wire.State, silent map[string]string) *Servers {
 		server := &Server{State: state}
 		if IsWitness(state) {
 			server.Misses = misses(state.Ring, s.Ring)
+			s.Disputed = append(s.Disputed, slices.DeleteFunc(slices.Clone(server.Misses), func(id string) bool { return shows(state.Ring, id) })...)
 		}
 		server.Ring, s.Answered[name] = nil, server
 	}
+	s.Disputed = slices.Compact(slices.Sorted(slices.Values(s.Disputed)))
 	return s
+}
+
+func shows(view []wire.Node, id string) bool {
+	return slices.ContainsFunc(view, func(n wire.Node) bool { return n.HostID == id })
 }
 
 func merge(known, shown wire.Node) wire.Node {

@@ -32,6 +32,9 @@ func (r *ring) compatibilityFor(release string) wire.Compatibility {
 // instead: no data is streamed between major versions, and a new member takes the oldest mode.
 func (p *planner) upgrade() plan.Decision {
 	wanted := p.candidate(p.cluster)
+	if wanted == "" && len(plan.Filter(p.applicants(), p.runsWithAll)) < len(p.applicants()) {
+		return p.checkRelease()
+	}
 	d := p.l.UpdateInPlace(plan.Filter(p.insiders(), func(m *plan.Member) bool {
 		s := p.server(m)
 		return s != nil && (p.conditions[m.Name].Stale != "" || (wanted != "" && !sameMajor(s.Release, wanted)))

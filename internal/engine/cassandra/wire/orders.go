@@ -20,6 +20,8 @@ type Task struct {
 	For  string `json:"for"`
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
+	// Schema, if given, is the version that the task was planned for. It fails under any other.
+	Schema string `json:"schema,omitempty"`
 	// Keyspaces limits a kind that works keyspace by keyspace. By default it takes all.
 	Keyspaces []string `json:"keyspaces,omitempty"`
 	// Source is the datacenter that a Rebuild streams from.
