@@ -102,7 +102,7 @@ func TestCassandraDatacenters(t *testing.T) {
 	r.stage("rebuild", func() {
 		r.operate(v1alpha1.OperationSpec{Action: v1alpha1.ActionRebuild, Datacenter: "dc2", Source: "dc1"}, v1alpha1.PhaseSucceeded, "1 member")
 	})
-	far := r.dial("dc2")
+	far := r.dial("dc2", "cache-3")
 	report, err := r.load.checkers[0].VerifyIn(r.ctx(), far)
 	far.Close()
 	r.must(err)

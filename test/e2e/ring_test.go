@@ -67,16 +67,20 @@ func (r *ring) useImage(image string) {
 func (r *ring) start() *ring {
 	r.t.Helper()
 	r.apply("create")
-	r.store = r.dial("dc1")
+	r.store = r.dial("dc1", "")
 	r.must(r.store.Replicate(r.ctx(), fmt.Sprintf("'dc1': %d", len(r.spec.Datacenters[0].Racks))))
 	r.load = loadOn(r.cluster, r.store, writes.Load{Rate: 20, Timeout: 15 * time.Second})
 	return r
 }
 
-func (r *ring) dial(datacenter string) *writes.Cassandra {
+// dial goes through the Service, unless it is given a member.
+func (r *ring) dial(datacenter, member string) *writes.Cassandra {
 	r.t.Helper()
 	login, err := r.CassandraLogin(r.ctx(), name, datacenter)
 	r.must(err)
+	if member != "" {
+		login.Address = r.pods()[member].Status.PodIP
+	}
 	store, err := writes.DialCassandra(login)
 	r.must(err)
 	return store
