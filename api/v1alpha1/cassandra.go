@@ -139,7 +139,7 @@ type RackStatus struct {
 
 	// Action is that of the current or last step on one of its members.
 	Action string `json:"action,omitempty"`
-	// State is Running or Done.
+	// State is Running, Done or Failed.
 	State      ActionState  `json:"state,omitempty"`
 	StartedAt  *metav1.Time `json:"startedAt,omitempty"`
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
@@ -152,6 +152,7 @@ type ActionState string
 const (
 	ActionRunning ActionState = "Running"
 	ActionDone    ActionState = "Done"
+	ActionFailed  ActionState = "Failed"
 )
 
 // CassandraClusterList is a list of CassandraCluster.

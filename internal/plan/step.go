@@ -45,6 +45,8 @@ type Add struct {
 type Restart struct {
 	Member *Member
 	Reason string
+	// Irreversible is true if the old inputs will not work again.
+	Irreversible bool
 }
 
 // PutBack gives a member whose pod is missing or ended a new one, with the inputs on record.
@@ -98,7 +100,11 @@ type Try struct {
 func (s Add) Summary() Summary { return Summarize(ActionAdd, s.Member, s.Reason) }
 
 // Summary implements Step.
-func (s Restart) Summary() Summary { return Summarize(ActionRestart, s.Member, s.Reason) }
+func (s Restart) Summary() Summary {
+	summary := Summarize(ActionRestart, s.Member, s.Reason)
+	summary.Irreversible = s.Irreversible
+	return summary
+}
 
 // Summary implements Step.
 func (s PutBack) Summary() Summary { return Summarize(ActionRestart, s.Member, s.Reason) }

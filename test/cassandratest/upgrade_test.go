@@ -31,8 +31,6 @@ func TestCassandraServersUpgrade(t *testing.T) {
 	fails(t, n.Try(wire.Task{Kind: wire.SetCompatibility, Compatibility: wire.Upgrading}), "no compatibility modes")
 
 	restart(current, wire.WithCassandra4)
-	restart(old, "")
-	restart(current, wire.WithCassandra4)
 	equal(t, formats(t, n), []string{"nb"})
 
 	n.Run(wire.Task{Kind: wire.SetCompatibility, Compatibility: wire.Upgrading})

@@ -41,6 +41,9 @@ func TestCassandraOneNode(t *testing.T) {
 
 	r.operate(v1alpha1.OperationSpec{Action: v1alpha1.ActionFlush}, v1alpha1.PhaseSucceeded, "1 member")
 	r.operate(v1alpha1.OperationSpec{Action: v1alpha1.ActionCompact, Keyspaces: []string{"missing"}}, v1alpha1.PhaseFailed, "compact failed on cache-0")
+	r.await("the rack to show the failure", func() bool {
+		return r.resource().(*v1alpha1.CassandraCluster).Status.Racks[0].State == v1alpha1.ActionFailed
+	})
 	r.wantText("a restart", r.refused(func() { r.spec.Config = config(map[string]any{"num_tokens": 4, "concurrent_reads": 8}) }),
 		"too few of the replicas of keyspace writes in dc1")
 	r.wantText("new tokens", r.refused(func() { r.spec.Config = nil }), "config.num_tokens: cache-0 has 4")
@@ -98,9 +101,15 @@ func TestCassandraDatacenters(t *testing.T) {
 
 	r.spec.Datacenters = append(r.spec.Datacenters, datacenter("dc2", 1))
 	r.apply("add a datacenter")
+	rebuild := v1alpha1.OperationSpec{Action: v1alpha1.ActionRebuild, Datacenter: "dc2", Source: "dc1"}
+	r.operate(rebuild, v1alpha1.PhaseFailed, "none of your keyspaces replicates to both")
 	r.must(r.store.Replicate(r.ctx(), "'dc1': 3, 'dc2': 1"))
 	r.stage("rebuild", func() {
-		r.operate(v1alpha1.OperationSpec{Action: v1alpha1.ActionRebuild, Datacenter: "dc2", Source: "dc1"}, v1alpha1.PhaseSucceeded, "1 member")
+		r.operate(rebuild, v1alpha1.PhaseSucceeded, "1 member")
+		r.await("a repair", func() bool {
+			return strings.Contains(r.kubectl("events", "--for", "CassandraCluster/"+name), "repair cache-3")
+		})
+		r.awaitReady()
 	})
 	far := r.dial("dc2", "cache-3")
 	report, err := r.load.checkers[0].VerifyIn(r.ctx(), far)
@@ -126,27 +135,20 @@ func TestCassandraUpgrade(t *testing.T) {
 	r := prepareRing(t, cassandra41, 1, 1, 1).start()
 
 	r.useImage(cassandra50)
-	r.spec.Updates.Canary = new(int32(1))
-	r.apply("upgrade one member")
-	r.spec.Image, r.spec.Updates.Canary = cassandra41, nil
-	r.wantEqual("restarts", r.apply("take it back").count("restart"), 1)
-
-	r.spec.Image = cassandra50
-	r.stage("upgrade as far as it can go without consent", func() {
-		r.submit()
-		r.awaitCondition("Stalled", "IrreversibleStep", "spec.updates.acceptIrreversible")
-	})
-	r.wantText("the table", r.theseus("status", name), "5.0.9 CASSANDRA_4")
+	pods := r.podUIDs()
+	r.submit()
+	r.awaitCondition("Stalled", "IrreversibleStep", "spec.updates.acceptIrreversible")
+	r.wantEqual("pods without consent", r.podUIDs(), pods)
 
 	r.spec.Updates.AcceptIrreversible = "5.0"
-	r.wantEqual("rewrites", r.apply("finish the upgrade").count("upgradesstables"), 3)
+	r.wantEqual("rewrites", r.apply("upgrade").count("upgradesstables"), 3)
 	r.wantText("the table", r.theseus("status", name), "5.0.9 NONE")
 	files := r.kubectl("exec", r.pods()["cache-0"].Name, "--", "sh", "-c", "find /data -path '*/writes/pairs-*' -name '*-Data.db'")
 	r.wantText("the files", files, "/oa-")
 	r.wantEqual("whether any is in the old format", strings.Contains(files, "/nb-"), false)
 
 	r.spec.Image = cassandra41
-	pods := r.podUIDs()
+	pods = r.podUIDs()
 	r.submit()
 	r.awaitCondition("Stalled", "IncompatibleImage", "a downgrade to 4.1.10")
 	r.wantEqual("pods after a refused downgrade", r.podUIDs(), pods)

@@ -20,10 +20,11 @@ const (
 
 // patience is shorter near the time-out of go test.
 func (c *cluster) patience() time.Duration {
+	usual := patience * time.Duration(c.slowness)
 	if deadline, ok := c.t.Deadline(); ok {
-		return max(time.Second, min(patience*c.slowness, time.Until(deadline)-timeToTidy).Round(time.Second))
+		return max(time.Second, min(usual, time.Until(deadline)-timeToTidy).Round(time.Second))
 	}
-	return patience * c.slowness
+	return usual
 }
 
 // ctx outlives the test's own, since the last checks run in its cleanup.

@@ -40,7 +40,7 @@ type cluster struct {
 	engine engine.Engine
 	wanted func() v1alpha1.Cluster
 	// slowness multiplies the patience.
-	slowness time.Duration
+	slowness int
 	load     *load
 	since    metav1.Time
 	// diagnosed is true if a subtest has said all there is to say.

@@ -58,7 +58,7 @@ var bugs = []bug{
 	},
 	{
 		"the irreversible step needs no consent", "internal/engine/cassandra/planner/upgrade.go",
-		"case irreversible && ", "case false && ", byRingSeeds, "no way back",
+		"if !plan.SameVersion(", "if false && !plan.SameVersion(", byRingSeeds, "no way back",
 	},
 }
 

@@ -4353,7 +4353,7 @@ spec:
                       format: date-time
                       type: string
                     state:
-                      description: State is Running or Done.
+                      description: State is Running, Done or Failed.
                       type: string
                   required:
                   - datacenter

@@ -52,10 +52,23 @@ func (m model) Report(cluster *plan.Cluster, into v1alpha1.Cluster) string {
 		})
 		rack.Datacenter, rack.Name, rack.Healthy = datacenter, name, fmt.Sprintf("%d/%d", len(healthy), len(members))
 		followAction(&rack, status.Steps, plan.Names(members), metav1.Unix(cluster.Time, 0))
+		if rack.State == v1alpha1.ActionDone && slices.ContainsFunc(members, func(member *plan.Member) bool { return m.hasFailed(member, rack) }) {
+			rack.State = v1alpha1.ActionFailed
+		}
 		racks = append(racks, rack)
 	}
 	status.Racks, status.Tasks = racks, m.Tasks(cluster)
 	return m.Unavailable(cluster)
+}
+
+// hasFailed tells that the member's latest task was the rack's action, and ended in an error.
+func (m model) hasFailed(member *plan.Member, rack v1alpha1.RackStatus) bool {
+	s := m.servers.Answered[member.Name]
+	if s == nil || len(s.Results) == 0 || rack.StartedAt == nil {
+		return false
+	}
+	last := s.Results[len(s.Results)-1]
+	return string(last.Kind) == rack.Action && last.Error != "" && last.Ended >= rack.StartedAt.Unix()
 }
 
 // followAction shows the rack's part of the running wave, and keeps it when the wave has moved on.

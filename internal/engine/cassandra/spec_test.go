@@ -1,6 +1,7 @@
 package cassandra_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -34,6 +35,21 @@ datacenters:
 	} {
 		if diff := cmp.Diff(want, (cassandra.Engine{}).Template(c, group).JSON()); diff != "" {
 			t.Errorf("%s: -want +got:\n%s", group, diff)
+		}
+	}
+}
+
+func TestOptionsThatChangeJoiningAreRefused(t *testing.T) {
+	for option, want := range map[string]string{
+		"-Dcassandra.auto_bootstrap=false":           "spec.datacenters[0].jvmOptions[1]: Theseus manages -Dcassandra.auto_bootstrap: remove it",
+		"-Dcassandra.replace_address_first_boot=::1": "spec.datacenters[0].jvmOptions[1]: Theseus manages -Dcassandra.replace_address_first_boot: remove it",
+		"-Dcassandra.jmx.remote.port=7199":           "spec.datacenters[0].jvmOptions[1]: Theseus manages -Dcassandra.jmx.remote.port: remove it",
+		"-Dcassandra.ring_delay_ms=1":                "<nil>",
+	} {
+		c := &v1alpha1.CassandraCluster{}
+		scenario.Patch(t, &c.Spec, `{image: "cassandra:5.0.9", datacenters: [{name: dc1, jvmOptions: [-Da, "`+option+`"]}]}`)
+		if got := fmt.Sprint(cassandra.Engine{}.Validate(c)); got != want {
+			t.Errorf("%s: got %s, want %s", option, got, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -25,21 +26,26 @@ const (
 	maxSettingsBytes = 32 << 10
 )
 
-var settingName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+var (
+	settingName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+	// ownedOption would change how a member joins, or who can reach it, behind Theseus's back.
+	ownedOption = regexp.MustCompile(`^-D(com\.sun\.management\.jmxremote|cassandra\.(auto_bootstrap|replace_|allow_unsafe_|consistent\.|initial_token|` +
+		`join_ring|override_decommission|load_ring_state|config\b|settings\.|partitioner|(ssl_)?storage_port|native_transport_port|start_native_transport|jmx\.remote\.))`)
+)
 
 // Validate implements engine.Engine.
 func (e Engine) Validate(c v1alpha1.Cluster) error {
 	spec := cassandraOf(c).Spec
-	errs, members := []error{validateConfig("spec", spec.Config), engine.ValidateCommon(c.CommonSpec(), name)}, 0
+	errs, members := []error{validateSetup("spec", spec.CassandraSetup), engine.ValidateCommon(c.CommonSpec(), name)}, 0
 	if guess := planner.Guess(spec.Image, spec.Version); guess != "" && plan.CompareReleases(guess, planner.OldestRelease) < 0 {
 		errs = append(errs, fmt.Errorf("spec.image: Cassandra %s is too old: use %s or later", guess, planner.OldestRelease))
 	}
 	for i, datacenter := range spec.Datacenters {
 		at := fmt.Sprintf("spec.datacenters[%d]", i)
-		errs = append(errs, validateConfig(at, datacenter.Config))
+		errs = append(errs, validateSetup(at, datacenter.CassandraSetup))
 		for j, rack := range datacenter.Racks {
 			at := fmt.Sprintf("%s.racks[%d]", at, j)
-			errs = append(errs, validateConfig(at, rack.Config), validateMerged(at, e.Template(c, v1alpha1.RackGroup(datacenter.Name, rack.Name))))
+			errs = append(errs, validateSetup(at, rack.CassandraSetup), validateMerged(at, e.Template(c, v1alpha1.RackGroup(datacenter.Name, rack.Name))))
 			members += int(rack.Nodes)
 		}
 	}
@@ -47,6 +53,14 @@ func (e Engine) Validate(c v1alpha1.Cluster) error {
 		errs = append(errs, fmt.Errorf("spec.datacenters: has %d nodes in all, and the limit is %d", members, maxMembers))
 	}
 	return errors.Join(errs...)
+}
+
+func validateSetup(at string, setup v1alpha1.CassandraSetup) error {
+	if i := slices.IndexFunc(setup.JVMOptions, ownedOption.MatchString); i >= 0 {
+		property, _, _ := strings.Cut(setup.JVMOptions[i], "=")
+		return fmt.Errorf("%s.jvmOptions[%d]: Theseus manages %s: remove it", at, i, property)
+	}
+	return validateConfig(at, setup.Config)
 }
 
 func validateConfig(at string, config v1alpha1.Config) error {

@@ -115,10 +115,12 @@ func (m *Model) createShop() {
 // pendingRing is the ring once the announced movements have ended.
 func (m *Model) pendingRing(r ring) ring {
 	for i, f := range m.truth {
-		if f.mode == wire.Joining {
+		switch f.mode {
+		case wire.Joining:
 			r = r.with(m.nodes[i], f.tokens)
-		} else if f.mode == wire.Leaving {
+		case wire.Leaving:
 			r = r.without(m.nodes[i])
+		default:
 		}
 	}
 	return r

@@ -141,15 +141,8 @@ func (m *Model) judgeFactors(placements []placement) {
 // judgeFormats is for a server that is about to write.
 func (s *server) judgeFormats() {
 	for _, n := range s.ringOf(s.truth).owners("") {
-		switch {
-		case isOld(s.disk.ran) || !isOld(n.disk.ran) || n.disk.erased:
-		case major(n.disk.release) == "4":
-			s.Failf("no way back: %s runs in mode %s beside Cassandra 4", s.site.Member, s.disk.ran)
-		case !s.consented:
-			s.Failf("no way back: %s runs in mode %s without consent", s.site.Member, s.disk.ran)
+		if !isOld(s.disk.ran) && major(n.disk.release) == "4" && !n.disk.erased {
+			s.Failf("mode too early: %s runs in mode %s beside Cassandra 4", s.site.Member, s.disk.ran)
 		}
-	}
-	if s.disk.oldFormats && !isOld(s.disk.ran) && s.disk.bootstrapped && !s.consented {
-		s.Failf("no way back: %s runs in mode %s without consent", s.site.Member, s.disk.ran)
 	}
 }

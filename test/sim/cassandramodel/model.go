@@ -78,7 +78,7 @@ func (m *Model) Boot(site sim.Site) (sim.Server, *sim.Exit) {
 		m.disks[site.Disk] = &disk{member: site.Member}
 	}
 	s := &server{Model: m, disk: m.disks[site.Disk], site: site, release: release, mode: wire.Waiting}
-	if major(release) < major(s.disk.release) && !isOld(s.disk.ran) {
+	if major(release) < major(s.disk.release) {
 		return nil, &sim.Exit{Code: 1, Message: "this volume has been run with Cassandra " + s.disk.release + ", so " + release + " cannot read it"}
 	}
 	s.datacenter, s.rack = v1alpha1.SplitRackGroup(site.Group)

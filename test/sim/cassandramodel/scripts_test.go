@@ -2,7 +2,11 @@
 
 package cassandramodel
 
-import "theseus.dev/theseus/internal/engine/cassandra/wire"
+import (
+	"slices"
+
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
+)
 
 var scripts = map[string]func(stage){
 	"grow and shrink":    growAndShrink,
@@ -58,6 +62,12 @@ func replaceAndRemove(s stage) {
 	s.start("a3", "")
 	s.check("a2 is dead")
 	s.enter("a3", s.address("a2"))
+	joining := s.awaitState("a1", func(v wire.State) bool {
+		return slices.ContainsFunc(v.Ring, func(n wire.Node) bool { return n.Mode == wire.Joining })
+	})
+	if len(joining.Ring) != 3 {
+		s.t.Fatalf("during the replacement the ring is %+v", joining.Ring)
+	}
 	s.check("a3 has replaced it")
 	s.do("a3", wire.Task{Kind: wire.Repair})
 

@@ -39,6 +39,9 @@ func (s *server) open() {
 		s.quit("Invalid yaml. Please remove properties [%s]", badSetting)
 		return
 	}
+	if d.bootstrapped && major(d.release) < major(s.release) && !s.consented {
+		s.Failf("no way back: %s starts %s without consent", s.site.Member, s.release)
+	}
 	d.release, d.ran = s.release, d.nextCompatibility(s.release)
 	d.oldFormats = d.oldFormats || isOld(d.ran)
 	s.judgeFormats()
@@ -46,16 +49,21 @@ func (s *server) open() {
 	if len(peers) > 0 {
 		s.learn(sim.Pick(s.Env, peers...))
 	}
+	s.enterRing(count, len(peers) > 0)
+}
+
+func (s *server) enterRing(count int, hasPeers bool) {
+	d := s.disk
 	switch holder := s.holderOf(s.site.IP); {
 	case d.decommissioned:
 		s.quit("This node was decommissioned and will not rejoin the ring")
 	case d.bootstrapped && !d.wasNormal && count != d.tokenCount:
 		s.quit("Cannot change the number of tokens from %d to %d", d.tokenCount, count)
-	case len(peers) == 0 && !s.isOwnSeed():
+	case !hasPeers && !s.isOwnSeed():
 		s.quit("Unable to gossip with any peers")
 	case d.replace != "" && !d.wasNormal && !d.bootstrapped:
 		s.beginReplacing(count)
-	case len(peers) > 0 && holder != nil && holder != d.node:
+	case hasPeers && holder != nil && holder != d.node:
 		s.quit("A node with address %s already exists, cancelling join", s.site.IP)
 		s.exit.Code = agent.ExitNeedsNewPod
 	case d.bootstrapped:

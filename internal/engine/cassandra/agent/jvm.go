@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -82,6 +83,13 @@ func (c config) jvmOptions(heap int) ([]string, error) {
 		"-javaagent:" + c.Jolokia + "=config=" + c.confPath(jolokiaFile),
 		// Without this, 5.0 refuses to try a failed bootstrap again.
 		"-Dcassandra.reset_bootstrap_progress=true",
+		// By default the server forgets a repair after a day, even one that still runs.
+		"-Dcassandra.parent_repair_status_expiry_seconds=2592000",
+		// A dump would put the passwords on the node's disk, and might fill it.
+		"-XX:-HeapDumpOnOutOfMemoryError",
+		// The image counts the host's cores. Go counts those that the pod may use.
+		fmt.Sprintf("-XX:ParallelGCThreads=%d", runtime.GOMAXPROCS(0)),
+		fmt.Sprintf("-XX:ConcGCThreads=%d", runtime.GOMAXPROCS(0)),
 	}
 	if c.ipv6() {
 		options = append(options, "-Djava.net.preferIPv4Stack=false")

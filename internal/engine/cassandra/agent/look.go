@@ -91,7 +91,7 @@ type sight struct {
 	hostIDs             map[string]string
 	hostID, schema, tag string
 	authFactor          int
-	load, streamed      int64
+	load                int64
 }
 
 func (s sight) node(hostID string) (wire.Node, bool) {
@@ -120,15 +120,13 @@ func (m *member) look(ctx context.Context) (sight, error) {
 
 func (m *member) readSight(ctx context.Context) (s sight, err error) {
 	var (
-		g       gossip
-		auth    string
-		streams []struct{ CurrentRxBytes, CurrentTxBytes int64 }
+		g    gossip
+		auth string
 	)
 	err = m.ask(ctx, slices.Concat(s.requests(), g.requests(), []jolokia.Request{
 		jolokia.Read(&s.hostID, storageService, "LocalHostId"),
 		jolokia.Read(&s.schema, storageService, "SchemaVersion"),
 		jolokia.Read(&s.load, metricsOf+"Storage,name=Load", "Count"),
-		jolokia.Read(&streams, streamManager, "CurrentStreams"),
 		readReplication(&auth, wire.AuthKeyspace).Optional(),
 	})...)
 	if err != nil {
@@ -143,9 +141,6 @@ func (m *member) readSight(ctx context.Context) (s sight, err error) {
 	} else if !s.joining() {
 		return s, fmt.Errorf("the keyspace %s: %w", wire.AuthKeyspace, err)
 	}
-	for _, stream := range streams {
-		s.streamed += stream.CurrentRxBytes + stream.CurrentTxBytes
-	}
 	s.tokens, s.hostIDs = slices.Sorted(maps.Keys(g.owners)), g.hostIDs
 	s.tag = layoutTag(s.schema, s.tokens, g)
 	s.mode = g.plainMode(s.mode, m.ip)
@@ -155,7 +150,7 @@ func (m *member) readSight(ctx context.Context) (s sight, err error) {
 
 func layoutTag(schema string, tokens []string, g gossip) string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, schema)
+	fmt.Fprintln(hash, schema, slices.Sorted(slices.Values(g.joining)))
 	for _, token := range tokens {
 		fmt.Fprintln(hash, token, g.hostIDs[g.owners[token]])
 	}

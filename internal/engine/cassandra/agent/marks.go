@@ -59,13 +59,9 @@ func (k marks) ownSeed() bool {
 	return k.Founder
 }
 
-// checkReadableBy lets 4.1 back in for as long as 5.0 has kept to its formats.
+// checkReadableBy makes no exception for compatibility mode, in which 5.0 still changes the system tables.
 func (k marks) checkReadableBy(release string) error {
-	oldest := seriesOf(k.Release)
-	if oldest == (series{5, 0}) && k.Ran == wire.WithCassandra4 {
-		oldest = series{4, 1}
-	}
-	if seriesOf(release).before(oldest) {
+	if seriesOf(release).before(seriesOf(k.Release)) {
 		return fmt.Errorf("this volume has been run with Cassandra %s, so %s cannot read it: go back to the newer image", k.Release, release)
 	}
 	return nil

@@ -58,7 +58,7 @@ func TestMarksOutlastTheAgent(t *testing.T) {
 
 func TestOnlyAStartThatWroteBarsTheWayBack(t *testing.T) {
 	for _, wrote := range []bool{false, true} {
-		v := &volume{dir: t.TempDir(), marks: marks{Release: "5.0.9", Ran: wire.WithCassandra4, Compatibility: wire.Upgrading}}
+		v := &volume{dir: t.TempDir(), marks: marks{Release: "4.1.10"}}
 		must(t, v.read().checkReadableBy("4.1.10"))
 		fails(t, v.read().checkReadableBy("4.0.17"), "cannot read it")
 		retract, err := v.markStart("5.0.9")

@@ -51,9 +51,9 @@ func TestGossip(t *testing.T) {
 	const a, b, c = "10.0.0.1:7000", "[fd00:0:0:0:0:0:0:2]:7000", "10.0.0.3:7000"
 	g := gossip{
 		owners: map[string]string{"1": a, "2": a, "3": b}, hostIDs: map[string]string{a: "a", b: "b", c: "c", "10.0.0.4:7000": "left"},
-		live: []string{a, c}, joining: []string{c}, leaving: []string{b},
+		live: []string{a, c}, joining: []string{c}, joiningLater: []string{c}, leaving: []string{b},
 	}
-	nodes, err := g.nodes()
+	nodes, err := g.nodes(netip.MustParseAddr("10.0.0.4"))
 	must(t, err)
 	equal(t, nodes, map[string]wire.Node{
 		a: {HostID: "a", Address: "10.0.0.1", Mode: wire.Normal, Live: true, Tokens: 2},
@@ -64,7 +64,7 @@ func TestGossip(t *testing.T) {
 		equal(t, g.plainMode(decommissionFailed, netip.MustParseAddr(self)), want)
 	}
 	delete(g.hostIDs, b)
-	_, err = g.nodes()
+	_, err = g.nodes(netip.Addr{})
 	fails(t, err, "has no host ID")
 }
 
@@ -111,4 +111,21 @@ func FuzzErrorLog(f *testing.F) {
 func TestAQuotedPasswordIsHidden(t *testing.T) {
 	m := testMember(t, testAgent(t))
 	equal(t, m.describe(errors.New("near "+literal(m.ControlPassword)+"\nor "+m.ControlPassword)), "near '***' or ***")
+}
+
+func TestRingDuringAReplacement(t *testing.T) {
+	const self, dead, heir = "10.0.0.1:7000", "10.0.0.2:7000", "10.0.0.3:7000"
+	g := gossip{
+		owners: map[string]string{"1": self, "2": heir}, hostIDs: map[string]string{self: "self", dead: "dead", heir: "heir"},
+		joining: []string{heir}, joiningLater: []string{heir},
+	}
+	nodes, err := g.nodes(addressOf(self))
+	must(t, err)
+	equal(t, []wire.Mode{nodes[dead].Mode, nodes[heir].Mode}, []wire.Mode{wire.Normal, wire.Joining})
+
+	during := layoutTag("schema", []string{"1", "2"}, g)
+	g.joining = nil
+	equal(t, layoutTag("schema", []string{"1", "2"}, g) == during, false)
+	_, err = g.nodes(addressOf(self))
+	fails(t, err, "changed while it was read")
 }

@@ -20,12 +20,14 @@ var errTorn = errors.New("the ring changed while it was read")
 
 // gossip is the server's view of the ring. It knows a node by its endpoint, an address with a port.
 type gossip struct {
-	// owners gives the endpoint of each token, and hostIDs the ID of each endpoint.
+	// owners gives the endpoint that has each token or, before that, is about to take it. hostIDs gives the ID of each endpoint.
 	owners, hostIDs                map[string]string
 	live, joining, leaving, moving []string
+	// joiningLater is joining, read again after owners.
+	joiningLater []string
 }
 
-// requests asks for joiners before owners, so that a node that turns from one into the other is not missed.
+// requests asks for joiners on both sides of owners, in which they look like any other node.
 func (g *gossip) requests() []jolokia.Request {
 	return []jolokia.Request{
 		jolokia.Read(&g.joining, storageService, "JoiningNodesWithPort"),
@@ -33,6 +35,7 @@ func (g *gossip) requests() []jolokia.Request {
 		jolokia.Read(&g.moving, storageService, "MovingNodesWithPort"),
 		jolokia.Read(&g.owners, storageService, "TokenToEndpointWithPortMap"),
 		jolokia.Read(&g.hostIDs, storageService, "EndpointWithPortToHostId"),
+		jolokia.Read(&g.joiningLater, storageService, "JoiningNodesWithPort"),
 		jolokia.Read(&g.live, storageService, "LiveNodesWithPort"),
 	}
 }
@@ -52,10 +55,19 @@ func (g gossip) plainMode(mode wire.Mode, self netip.Addr) wire.Mode {
 }
 
 // nodes is by endpoint, and lacks their places.
-func (g gossip) nodes() (map[string]wire.Node, error) {
+func (g gossip) nodes(self netip.Addr) (map[string]wire.Node, error) {
+	if !slices.Equal(slices.Sorted(slices.Values(g.joining)), slices.Sorted(slices.Values(g.joiningLater))) {
+		return nil, errTorn
+	}
 	tokens := map[string]int{}
 	for _, endpoint := range g.joining {
 		tokens[endpoint] = 0
+	}
+	for endpoint := range g.hostIDs {
+		// A dead node's tokens are listed as its replacement's from the start.
+		if len(g.joining) > 0 && addressOf(endpoint) != self {
+			tokens[endpoint] = 0
+		}
 	}
 	for _, endpoint := range g.owners {
 		tokens[endpoint]++
@@ -87,7 +99,7 @@ func addressOf(endpoint string) netip.Addr {
 }
 
 func (m *member) ring(ctx context.Context, g gossip, mode wire.Mode, own string) ([]wire.Node, error) {
-	nodes, err := g.nodes()
+	nodes, err := g.nodes(m.ip)
 	if err == nil {
 		err = m.locate(ctx, nodes)
 	}

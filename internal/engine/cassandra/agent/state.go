@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
+	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
 
@@ -22,10 +24,10 @@ func (m *member) state(ctx context.Context) (wire.State, error) {
 		Serving: s.serving, Secured: m.logins.secured.Load(),
 		Ring: s.ring, Schema: s.schema, LayoutTag: s.tag, Seeds: k.Seeds,
 		NextCompatibility: k.nextCompatibility(m.Image.Release),
-		Results:           results, Load: s.load, Streamed: s.streamed,
+		Results:           results, Load: s.load,
 	}
 	if len(s.ring) > 0 {
-		state.Owes = k.owes(s.tokens, s.authFactor)
+		state.Owes, state.Streamed = k.owes(s.tokens, s.authFactor), m.streamed(ctx)
 	}
 	if server := m.server.Load(); server != nil {
 		state.Started, state.Compatibility = server.started.UnixMilli(), server.compatibility
@@ -35,6 +37,18 @@ func (m *member) state(ctx context.Context) (wire.State, error) {
 	}
 	state.Free, _, err = m.volume.space()
 	return state, err
+}
+
+// streamed may fail unnoticed: the answer lists every file so far, and a slow one must not make the member look silent.
+func (m *member) streamed(ctx context.Context) (bytes int64) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	var streams []struct{ CurrentRxBytes, CurrentTxBytes int64 }
+	_ = m.ask(ctx, jolokia.Read(&streams, streamManager, "CurrentStreams"))
+	for _, stream := range streams {
+		bytes += stream.CurrentRxBytes + stream.CurrentTxBytes
+	}
+	return bytes
 }
 
 func (m *member) ready(ctx context.Context) error {

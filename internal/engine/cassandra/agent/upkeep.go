@@ -5,13 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
 
-// compactors is how many sstables are rewritten at once, as by nodetool.
-const compactors = 2
+const (
+	// compactors is how many sstables are rewritten at once, as by nodetool.
+	compactors        = 2
+	compactionPoll    = 2 * time.Second
+	compactionManager = "org.apache.cassandra.db:type=CompactionManager"
+)
 
 func always(keyspace) bool { return true }
 
@@ -54,6 +59,7 @@ func (j *job) flush(ctx context.Context) error {
 
 func (j *job) compact(ctx context.Context) error {
 	return j.each(ctx, j.Keyspaces, always, func(name string) error {
+		defer background(ctx, j.followCompactions)()
 		return j.jmx.Do(ctx, jolokia.Run(storageService, "forceKeyspaceCompaction(boolean,java.lang.String,[Ljava.lang.String;)", false, name, []string{}))
 	})
 }
@@ -73,11 +79,28 @@ func (j *job) upgradeSSTables(ctx context.Context) error {
 
 // rewrite calls an operation that tells by its value whether it got to every sstable.
 func (j *job) rewrite(ctx context.Context, operation string, arguments ...any) error {
+	defer background(ctx, j.followCompactions)()
 	status := -1
 	if err := j.jmx.Do(ctx, jolokia.Call(&status, storageService, operation, arguments...)); err != nil || status == 0 {
 		return err
 	}
 	return errors.New("the server gave up on some sstables: see its log")
+}
+
+// followCompactions shows progress within a keyspace, which can take hours.
+func (j *job) followCompactions(ctx context.Context) {
+	for pause(ctx, compactionPoll) {
+		var running []struct {
+			Completed int64 `json:",string"`
+		}
+		if j.ask(ctx, jolokia.Read(&running, compactionManager, "Compactions")) == nil && len(running) > 0 {
+			var read int64
+			for _, compaction := range running {
+				read += compaction.Completed
+			}
+			j.progress("%s, %d KiB into the current files", j.step, read>>10)
+		}
+	}
 }
 
 // rebuild goes keyspace by keyspace, since the server fails on one that the source lacks.
@@ -87,7 +110,34 @@ func (j *job) rebuild(ctx context.Context) error {
 		return fmt.Errorf("the ring has no other datacenter named %q", j.Source)
 	}
 	shared := func(k keyspace) bool { return k.factors[j.Source] > 0 && k.factors[j.Datacenter] > 0 }
+	if err := j.checkRebuild(ctx, shared); err != nil {
+		return err
+	}
 	return j.each(ctx, j.Keyspaces, shared, func(name string) error {
+		if !slices.Contains(wire.SystemKeyspaces(), name) {
+			// Each range comes from one replica, and 4.1 skips those that it has had before.
+			if err := j.oweRepair(ctx); err != nil {
+				return err
+			}
+		}
 		return j.jmx.Do(ctx, jolokia.Run(storageService, "rebuild(java.lang.String,java.lang.String,java.lang.String,java.lang.String)", j.Source, name, nil, nil))
 	})
+}
+
+// checkRebuild fails one that would copy nothing that was asked for, since its success would be taken for a copy.
+func (j *job) checkRebuild(ctx context.Context, shared func(keyspace) bool) error {
+	all, err := j.keyspaces(ctx)
+	if err != nil {
+		return err
+	}
+	for _, k := range all {
+		if slices.Contains(j.Keyspaces, k.name) && !shared(k) {
+			return fmt.Errorf("keyspace %s does not replicate to both %s and %s: alter it first", k.name, j.Source, j.Datacenter)
+		}
+	}
+	users := func(k keyspace) bool { return shared(k) && !slices.Contains(wire.SystemKeyspaces(), k.name) }
+	if len(j.Keyspaces) == 0 && !j.volume.read().Unbuilt && !slices.ContainsFunc(all, users) {
+		return fmt.Errorf("none of your keyspaces replicates to both %s and %s: alter them first", j.Source, j.Datacenter)
+	}
+	return nil
 }

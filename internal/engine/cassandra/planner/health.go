@@ -18,7 +18,7 @@ func (r *ring) judgeAll() {
 	r.conditions = map[string]plan.Condition{}
 	for _, m := range r.cluster.Members {
 		if s := r.server(m); s != nil {
-			condition := judge(m, s)
+			condition := judge(s)
 			condition.Identity = s.HostID
 			r.conditions[m.Name] = condition
 		}
@@ -32,7 +32,7 @@ func (r *ring) judgeAll() {
 	}
 }
 
-func judge(m *plan.Member, s *Server) plan.Condition {
+func judge(s *Server) plan.Condition {
 	unready := func(why string) plan.Condition {
 		return plan.Condition{Health: safety.Unready, Why: why, Passing: true}
 	}

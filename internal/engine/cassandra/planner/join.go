@@ -102,7 +102,7 @@ func (p *planner) join(m *plan.Member, step Join) plan.Decision {
 	step.Member, step.AllocateFor, step.Compatibility = m, p.allocateFor(m), p.compatibilityFor(release)
 	return plan.First(
 		func() plan.Decision { return p.checkTokensOf(m, step.Replaces) },
-		func() plan.Decision { return p.leaveTakenAddress(m, step.Replaces.HostID) },
+		p.withCheckedInputs(func() plan.Decision { return p.leaveTakenAddress(m, step.Replaces.HostID) }),
 		func() plan.Decision { return p.l.AwaitMembers(plan.Filter(p.cluster.Members, p.mayBeJoining)) },
 		func() plan.Decision { return plan.Do(step) },
 	)

@@ -151,9 +151,7 @@ func (p *planner) lackOfRoom(leavers []*plan.Member, stays func(*node) bool) str
 			heirs = p.filter(func(n *node) bool { return stays(n) && n.Datacenter == datacenterOf(m.Group) })
 		}
 		for _, n := range heirs {
-			if s := p.server(m); s != nil {
-				due[n.name()] += s.Load / int64(len(heirs))
-			}
+			due[n.name()] += p.loadOf(m) / int64(len(heirs))
 		}
 	}
 	for _, m := range p.insiders() {
@@ -162,4 +160,17 @@ func (p *planner) lackOfRoom(leavers []*plan.Member, stays func(*node) bool) str
 		}
 	}
 	return ""
+}
+
+// loadOf takes a dead member to have had as much as the fullest of its datacenter.
+func (r *ring) loadOf(m *plan.Member) (load int64) {
+	if s := r.server(m); s != nil {
+		return s.Load
+	}
+	for _, peer := range r.insiders() {
+		if s := r.server(peer); s != nil && datacenterOf(peer.Group) == datacenterOf(m.Group) {
+			load = max(load, s.Load)
+		}
+	}
+	return load
 }

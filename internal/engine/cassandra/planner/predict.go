@@ -86,9 +86,7 @@ func (e *Engine) boot(c *plan.Cluster, m *plan.Member) {
 	delete(e.servers.Silent, m.Name)
 	if n := e.node(s.HostID); n != nil {
 		n.Live, s.Mode, s.Serving, s.Secured, s.Misses = true, wire.Normal, true, true, nil
-		if major(s.Release) == 4 {
-			s.NextCompatibility = ""
-		} else if major(before) == 4 {
+		if major(s.Release) > 4 && major(before) == 4 {
 			s.NextCompatibility = wire.WithCassandra4
 		}
 		if s.NextCompatibility == wire.Native && s.Compatibility != wire.Native {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"theseus.dev/theseus/internal/engine/cassandra/wire"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -22,7 +21,7 @@ func (p *planner) withCheckedInputs(phase plan.Phase) plan.Phase {
 		if len(d.Steps) == 0 {
 			return d
 		}
-		return plan.First(p.checkTokens, p.checkRelease, func() plan.Decision { return d })
+		return plan.First(p.checkTokens, p.checkRelease, func() plan.Decision { return p.withConsent(d) })
 	}
 }
 
@@ -49,7 +48,7 @@ func (p *planner) checkRelease() plan.Decision {
 			return p.l.Try(p.spec.Racks[0].Group)
 		}
 		if s := p.server(m); s != nil && p.l.Up(m) {
-			if d := p.checkSuccession(m, s, wanted); !d.Idle() {
+			if d := checkSuccession(m, s, wanted); !d.Idle() {
 				return d
 			}
 		}
@@ -57,10 +56,9 @@ func (p *planner) checkRelease() plan.Decision {
 	return plan.Decision{}
 }
 
-// checkSuccession lets an upgrade be taken back for as long as the member keeps to the old formats.
-func (p *planner) checkSuccession(m *plan.Member, s *Server, wanted string) plan.Decision {
+func checkSuccession(m *plan.Member, s *Server, wanted string) plan.Decision {
 	switch running := s.Release; {
-	case plan.CompareReleases(wanted, running) < 0 && s.NextCompatibility != wire.WithCassandra4:
+	case plan.CompareReleases(wanted, running) < 0:
 		return plan.Block(plan.ReasonIncompatible, fmt.Sprintf(
 			"spec.image: a downgrade to %s cannot read the data of %s, which %s runs: use %s or a later release", wanted, running, m.Name, m.Pod.Image))
 	case major(wanted) > major(running)+1:

@@ -133,6 +133,9 @@ func (r *ring) isDispensable(m *plan.Member) bool {
 	if !r.isOutside(m) {
 		return false
 	}
+	if !r.holdsNothing(m) && len(r.filter(func(n *node) bool { return n.Mode == wire.Joining && n.group() == m.Group })) > 0 {
+		return false // That one may be taking its place, and may yet fail.
+	}
 	return r.holdsNothing(m) || !slices.ContainsFunc(r.cluster.Members, func(other *plan.Member) bool {
 		return other != m && other.Joined && !other.Leaving && !r.holdsNothing(other) && r.byMember[other.Name] == nil && !r.server(other).in(wire.Waiting, wire.Starting, wire.Joining)
 	})

@@ -26,7 +26,6 @@ type Run struct {
 	Member       *plan.Member
 	Task         wire.Task
 	Peer, Reason string
-	Irreversible bool
 }
 
 // SetSeeds tells a member whom to turn to first.
@@ -45,7 +44,7 @@ func (s Join) Summary() plan.Summary {
 // Summary implements plan.Step.
 func (s Run) Summary() plan.Summary {
 	summary := plan.Summarize(string(s.Task.Kind), s.Member, s.Reason)
-	summary.Peer, summary.Irreversible = s.Peer, s.Irreversible
+	summary.Peer = s.Peer
 	return summary
 }
 

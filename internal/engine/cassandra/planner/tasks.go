@@ -75,12 +75,20 @@ func (p *planner) owed(kind wire.Kind, reason string) plan.Phase {
 	return func() plan.Decision { return p.runOn(p.owing(kind), wire.Task{ID: string(kind), Kind: kind}, reason) }
 }
 
-// repairHeirs comes before any other change: a dead node's heirs have only what one replica could send them.
+// repairHeirs comes before any other change: they have only what one replica could send them.
+// It lets a rebuild reach all first, since a repair is a far slower way to fill an empty member.
 func (p *planner) repairHeirs() plan.Decision {
+	rebuilding := slices.ContainsFunc(p.cluster.Tasks, func(operation plan.Task) bool {
+		left, failure := p.progress(operation)
+		return operation.Action == v1alpha1.ActionRebuild && len(left) > 0 && failure == ""
+	})
 	if p.isMixed() {
 		return plan.Decision{}
 	}
-	return p.owed(wire.Repair, "it has taken over from a dead node")()
+	if rebuilding {
+		return p.runOperations()
+	}
+	return p.owed(wire.Repair, "it has what one replica could send it")()
 }
 
 func (p *planner) cleanUp() plan.Decision {

@@ -47,6 +47,37 @@ func (p *planner) upgrade() plan.Decision {
 	return plan.First(func() plan.Decision { return p.l.AwaitMembers(coming) }, func() plan.Decision { return d })
 }
 
+// withConsent holds back, and marks, the first restart of a member into a new major version. Even in compatibility
+// mode 5.0 writes system tables that 4.1 cannot open, and after a way back the schemas may never agree.
+func (p *planner) withConsent(d plan.Decision) plan.Decision {
+	wanted := p.candidate(p.cluster)
+	for i, step := range d.Steps {
+		restart, restarts := step.(plan.Restart)
+		if !restarts || p.isMixed() || !p.isBehind(restart.Member, wanted) {
+			continue
+		}
+		if !plan.SameVersion(p.spec.Updates.AcceptIrreversible, wanted) {
+			return plan.Block(plan.ReasonIrreversible, fmt.Sprintf(
+				"there is no way back once a member has started Cassandra %s: set spec.updates.acceptIrreversible to %q to go on", wanted, newestRelease))
+		}
+		restart.Irreversible = true
+		d.Steps[i] = restart
+	}
+	return d
+}
+
+// isBehind tells that the member may hold data of an older major version. A silent one is judged by its image's name.
+func (p *planner) isBehind(m *plan.Member, wanted string) bool {
+	if m.Pod == nil || p.neverServed(m) {
+		return false
+	}
+	release := Guess(m.Pod.Image, "")
+	if s := p.server(m); s != nil {
+		release = s.Release
+	}
+	return release != "" && major(release) < major(wanted)
+}
+
 // advanceCompatibility sets the next mode once all run the last. An update then restarts them into it.
 func (p *planner) advanceCompatibility() plan.Decision {
 	members := p.insiders()
@@ -59,18 +90,13 @@ func (p *planner) advanceCompatibility() plan.Decision {
 		return plan.Decision{}
 	}
 	behind := plan.Filter(members, func(m *plan.Member) bool { return stageOf(p.server(m).NextCompatibility) < next })
-	irreversible := stages[next] == wire.Upgrading && len(behind) == len(members)
-	switch {
-	case p.spec.Updates.Batch == v1alpha1.BatchNone:
+	if p.spec.Updates.Batch == v1alpha1.BatchNone {
 		return plan.WaitFor(plan.Held, plan.ReasonReportOnly, "spec.updates.batch is None: the members have yet to take compatibility mode "+string(stages[next]))
-	case irreversible && !plan.SameVersion(p.spec.Updates.AcceptIrreversible, release):
-		return plan.Block(plan.ReasonIrreversible, fmt.Sprintf(
-			"the next step writes files that Cassandra 4 cannot read, and there is no way back: set spec.updates.acceptIrreversible to %q to go on", newestRelease))
 	}
 	var runs []Run
 	for _, m := range behind {
 		task := wire.Task{ID: string(wire.SetCompatibility), Kind: wire.SetCompatibility, Compatibility: stages[next]}
-		runs = append(runs, Run{Member: m, Task: task, Reason: string(stages[next]) + " from its next start", Irreversible: irreversible})
+		runs = append(runs, Run{Member: m, Task: task, Reason: string(stages[next]) + " from its next start"})
 	}
 	return p.run(runs...)
 }

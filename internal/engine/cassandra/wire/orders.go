@@ -54,7 +54,7 @@ const (
 
 	// Cleanup is owed once the ring has a token that it lacked when the member was first Normal, or last cleaned up.
 	Cleanup Kind = "cleanup"
-	// Repair is a full one, of all the member's ranges. It is owed by a member that replaced a dead node, or was told to.
+	// Repair is a full one, of all the member's ranges. It is owed by a member that replaced a dead node, rebuilt a user's keyspace, or was told to.
 	Repair Kind = "repair"
 	// Rebuild is owed by a member whose datacenter had no replica of AuthKeyspace when it joined, once it has one.
 	// The founder owes none.
