@@ -16,6 +16,8 @@ type Env struct {
 	*rand.Rand
 	// Time is how long the run has lasted.
 	Time time.Duration
+	// Recreated is true once the resource has been made anew over its volumes, which then got its inputs unchecked.
+	Recreated bool
 
 	trace   []string
 	failure string

@@ -230,6 +230,7 @@ func (w *world) recreateResource() {
 	w.store.drop(c)
 	w.after(w.Within(Pick(w.Env, 0, 10*time.Second)), func() {
 		w.Logf("the resource is created again")
+		w.Recreated = true
 		w.store.add(withoutStatus(c))
 	})
 }

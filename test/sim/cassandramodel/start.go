@@ -39,7 +39,7 @@ func (s *server) open() {
 		s.quit("Invalid yaml. Please remove properties [%s]", badSetting)
 		return
 	}
-	if d.bootstrapped && major(d.release) < major(s.release) && !s.consented {
+	if d.bootstrapped && major(d.release) < major(s.release) && !s.consented && !s.Recreated {
 		s.Failf("no way back: %s starts %s without consent", s.site.Member, s.release)
 	}
 	d.release, d.ran = s.release, d.nextCompatibility(s.release)
