@@ -102,7 +102,7 @@ func TestCassandraDatacenters(t *testing.T) {
 	r.spec.Datacenters = append(r.spec.Datacenters, datacenter("dc2", 1))
 	r.apply("add a datacenter")
 	rebuild := v1alpha1.OperationSpec{Action: v1alpha1.ActionRebuild, Datacenter: "dc2", Source: "dc1"}
-	r.operate(rebuild, v1alpha1.PhaseFailed, "none of your keyspaces replicates to both")
+	r.operate(rebuild, v1alpha1.PhaseFailed, "rebuild failed on cache-3: none of your keyspaces replicates to both")
 	r.must(r.store.Replicate(r.ctx(), "'dc1': 3, 'dc2': 1"))
 	r.stage("rebuild", func() {
 		r.operate(rebuild, v1alpha1.PhaseSucceeded, "1 member")
