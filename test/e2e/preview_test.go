@@ -81,6 +81,9 @@ func (c *cluster) stage(title string, do func()) {
 	report := c.load.during(do)
 	c.t.Logf("%s: %.1fs, %d writes, %d failed requests, longest stall %s", title, time.Since(began).Seconds(),
 		report.Acknowledged, report.Failed, report.LongestStall.Round(time.Millisecond))
+	if report.LastError != nil {
+		c.t.Logf("the last to fail: %v", report.LastError)
+	}
 }
 
 // matches lets the steps of a wave start in any order, but none before all of the wave before.

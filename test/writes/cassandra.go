@@ -100,9 +100,9 @@ func (c *Cassandra) Put(ctx context.Context, entries []Entry) error {
 	return err
 }
 
-// Get implements Store.
+// Get implements Store. Servers that have just started read slowly, so only the driver's time-out for each query applies.
 func (c *Cassandra) Get(ctx context.Context, keys []string) (map[string]string, error) {
-	values := map[string]string{}
+	ctx, values := context.WithoutCancel(ctx), map[string]string{}
 	for some := range slices.Chunk(keys, keysPerRead) {
 		rows := c.session.Query("SELECT key, value FROM "+Keyspace+".pairs WHERE key IN ?", some).IterContext(ctx)
 		for key, value := "", ""; rows.Scan(&key, &value); {

@@ -91,11 +91,6 @@ func (s *server) finish(problem string) {
 
 func (s *server) replicate(factors map[string]int) (problem string) {
 	r, sc := s.ring(), s.current()
-	for _, n := range r.owners("") {
-		if factors[n.datacenter] == 0 {
-			return "Following datacenters have active nodes and must be present in replication options: " + n.datacenter
-		}
-	}
 	var placements []placement
 	for _, datacenter := range slices.Sorted(maps.Keys(factors)) {
 		if len(r.owners(datacenter)) == 0 {
@@ -103,14 +98,19 @@ func (s *server) replicate(factors map[string]int) (problem string) {
 		}
 		placements = append(placements, placement{datacenter, factors[datacenter]})
 	}
-	s.judgeFactors(placements)
-	if !slices.Equal(sc[auth], placements) {
-		sc[auth], sc[distributed], sc[traces] = placements, placements, placements
+	// The others are altered first, and only the logins must be in every datacenter.
+	logins := placements
+	if i := slices.IndexFunc(r.owners(""), func(n *node) bool { return factors[n.datacenter] == 0 }); i >= 0 {
+		logins, problem = sc[auth], "Following datacenters have active nodes and must be present in replication options: "+r.owners("")[i].datacenter
+	}
+	s.judgeFactors(logins)
+	if !slices.Equal(sc[auth], logins) || !slices.Equal(sc[distributed], placements) {
+		sc[auth], sc[distributed], sc[traces] = logins, placements, placements
 		s.schemas = append(s.schemas, sc)
 	}
 	s.disk.schema = len(s.schemas) - 1
 	s.judgeData()
-	return ""
+	return problem
 }
 
 func (s *server) decommission() {
