@@ -143,16 +143,33 @@ func (p *planner) finishMoves() plan.Decision {
 	for _, m := range plan.Filter(p.cluster.Members, p.isPrimary) {
 		for _, move := range p.server(m).Moves {
 			from, to := p.currentPrimary(move.From), p.currentPrimary(move.To)
-			switch {
-			case from == nil || to == nil || from == to:
+			if from == nil || to == nil || from == to {
+				continue
+			}
+			switch owner := p.overtaker(from, to, move.Slots); {
 			case move.Atomic:
 				return p.awaitJob(from, to, move)
+			case owner != nil && len(p.server(from).Slots.Common(move.Slots).Common(p.server(owner).Slots)) > 0:
+				// The source has yet to hear of it. Finishing would have the owner delete the keys.
+			case owner != nil && m == from:
+				open = withOpenSlots(open, from, owner, move.Slots.Common(p.server(owner).Slots))
 			default:
 				open = withOpenSlots(open, from, to, move.Slots)
 			}
 		}
 	}
 	return plan.Do(independent(open)...)
+}
+
+// overtaker returns a third member that has taken some of a move's slots since, as when the source
+// was failed over while it slept.
+func (t *topology) overtaker(from, to *plan.Member, slots Slots) *plan.Member {
+	for _, owner := range t.owners {
+		if s := t.server(owner); owner != from && owner != to && s.Epoch > t.server(from).Epoch && len(s.Slots.Common(slots)) > 0 {
+			return owner
+		}
+	}
+	return nil
 }
 
 func (p *planner) awaitJob(from, to *plan.Member, job Move) plan.Decision {
