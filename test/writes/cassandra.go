@@ -93,7 +93,7 @@ func (c *Cassandra) Put(ctx context.Context, entries []Entry) error {
 	if err := writing.Wait(); err != nil || len(entries) != 1 {
 		return err
 	}
-	values, err := c.Get(ctx, []string{entries[0].Key})
+	values, err := c.read(ctx, []string{entries[0].Key})
 	if err == nil && values[entries[0].Key] != entries[0].Value {
 		c.stale.Add(1)
 	}
@@ -102,7 +102,11 @@ func (c *Cassandra) Put(ctx context.Context, entries []Entry) error {
 
 // Get implements Store. Servers that have just started read slowly, so only the driver's time-out for each query applies.
 func (c *Cassandra) Get(ctx context.Context, keys []string) (map[string]string, error) {
-	ctx, values := context.WithoutCancel(ctx), map[string]string{}
+	return c.read(context.WithoutCancel(ctx), keys)
+}
+
+func (c *Cassandra) read(ctx context.Context, keys []string) (map[string]string, error) {
+	values := map[string]string{}
 	for some := range slices.Chunk(keys, keysPerRead) {
 		rows := c.session.Query("SELECT key, value FROM "+Keyspace+".pairs WHERE key IN ?", some).IterContext(ctx)
 		for key, value := "", ""; rows.Scan(&key, &value); {
