@@ -39,6 +39,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		l.Configure,
 		p.withCheckedImage(l.Grow),
 		l.AwaitNewcomers,
+		p.emptyLeavers,
 		l.Shrink,
 		p.reshard,
 		p.dismissEmptied,

@@ -27,6 +27,14 @@ func (p *planner) reshard() plan.Decision {
 	)
 }
 
+// emptyLeavers is for the last member of an unwanted shard, if it is leaving. Shrink would wait for a replica to take over.
+func (p *planner) emptyLeavers() plan.Decision {
+	if slices.ContainsFunc(p.owners, func(m *plan.Member) bool { return m.Leaving && !p.shardOf[m.Group].wanted && len(p.siblings(m)) == 0 }) {
+		return p.reshard()
+	}
+	return plan.Decision{}
+}
+
 // awaitHeads holds updates too, since the slots may have to move first. An update may be the
 // cure for a shard that is down, so allowDowntime lets it by.
 func (p *planner) awaitHeads() plan.Decision {
