@@ -26,7 +26,8 @@ func oneMember(t *testing.T, release tools.CassandraServer) {
 	if !strings.Contains(n.Output(), option) {
 		t.Errorf("the JVM was not given %s", option)
 	}
-	fails(t, n.Login("cassandra", "cassandra"), "password are incorrect")
+	// The server names the role, whether its password or its right to log in is the first to be found changed.
+	fails(t, n.Login("cassandra", "cassandra"), " cassandra ")
 
 	n.Fill("shop", "{'class': 'NetworkTopologyStrategy', 'east': 1}", 10)
 	n.Run(wire.Task{Kind: wire.Replicate, Factors: map[string]int{"east": 1}})

@@ -71,6 +71,12 @@ func (m *member) secure(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("logging in as %s: %w", wire.ControlUser, err)
 	}
+	// The founder's caches let the default superuser in for some seconds more.
+	for m.volume.read().Founder && m.withSession(login{defaultUser, defaultUser}, func(session) error { return nil }) == nil {
+		if !pause(ctx, startPoll) {
+			return ctx.Err()
+		}
+	}
 	return nil
 }
 
