@@ -71,7 +71,7 @@ linters:
             - theseus.dev/theseus/api/v1alpha1$
             - theseus.dev/theseus/internal/safety$
         planners:
-          files: ["**/internal/engine/*/planner/**", "**/internal/engine/cassandra/wire/**", "!$test"]
+          files: ["**/internal/engine/*/planner/**", "**/internal/engine/cassandra/wire/**", "**/internal/engine/fdb/wire/**", "!$test"]
           list-mode: strict
           allow:
             - cmp$
@@ -85,6 +85,7 @@ linters:
             - strings$
             - theseus.dev/theseus/api/v1alpha1$
             - theseus.dev/theseus/internal/engine/cassandra/wire$
+            - theseus.dev/theseus/internal/engine/fdb/wire$
             - theseus.dev/theseus/internal/plan$
             - theseus.dev/theseus/internal/safety$
         engines:
@@ -96,7 +97,7 @@ linters:
             - {pkg: theseus.dev/theseus/internal/kube, desc: engines lie below the Kubernetes objects}
             - {pkg: theseus.dev/theseus/internal/manifest, desc: engines lie below the manifests}
         only-commands-name-an-engine:
-          files: ["**/internal/**", "!**/internal/engine/redis/**", "!**/internal/engine/cassandra/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/engine/redis/**", "!**/internal/engine/cassandra/**", "!**/internal/engine/fdb/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: theseus.dev/theseus/internal/engine/, desc: take an engine.Engine instead}
@@ -110,6 +111,12 @@ linters:
           files: ["**/internal/engine/cassandra/**"]
           list-mode: lax
           allow: [theseus.dev/theseus/internal/engine/cassandra]
+          deny:
+            - {pkg: theseus.dev/theseus/internal/engine/, desc: what two engines share belongs in a shared package}
+        fdb-names-no-other-engine:
+          files: ["**/internal/engine/fdb/**"]
+          list-mode: lax
+          allow: [theseus.dev/theseus/internal/engine/fdb]
           deny:
             - {pkg: theseus.dev/theseus/internal/engine/, desc: what two engines share belongs in a shared package}
         cli:

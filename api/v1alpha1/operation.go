@@ -30,6 +30,7 @@ type Operation struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.rack) || has(self.datacenter)",fieldPath=".rack",message="needs its datacenter: add that"
 // +kubebuilder:validation:XValidation:rule="self.cluster.kind == 'CassandraCluster' || !has(self.datacenter)",fieldPath=".datacenter",message="only a CassandraCluster has datacenters: use zone"
 // +kubebuilder:validation:XValidation:rule="self.cluster.kind == 'CassandraCluster' || !(self.action in ['Cleanup', 'Repair', 'Rebuild', 'UpgradeSSTables', 'Compact', 'Flush', 'RemoveNode'])",fieldPath=".action",message="is only for a CassandraCluster: use Restart, Replace or AcceptDataLoss"
+// +kubebuilder:validation:XValidation:rule="self.cluster.kind != 'FoundationDBCluster' || self.action != 'AcceptDataLoss'",fieldPath=".action",message="Theseus never has a FoundationDB database forget data: bring a copy back, or restore a backup"
 // +kubebuilder:validation:XValidation:rule="!has(self.keyspaces) || self.action in ['Cleanup', 'Repair', 'Rebuild', 'UpgradeSSTables', 'Compact', 'Flush']",fieldPath=".keyspaces",message="this action does not work by keyspace: remove it"
 // +kubebuilder:validation:XValidation:rule="has(self.source) == (self.action == 'Rebuild')",fieldPath=".source",message="Rebuild needs the datacenter to stream from, and no other action takes one"
 // +kubebuilder:validation:XValidation:rule="self.action != 'Rebuild' || has(self.member) || has(self.datacenter) && (!has(self.source) || self.datacenter != self.source)",fieldPath=".datacenter",message="Rebuild needs a member, or another datacenter than its source"
@@ -96,7 +97,7 @@ type OperationSpec struct {
 
 // ClusterReference names a cluster.
 type ClusterReference struct {
-	// +kubebuilder:validation:Enum=RedisCluster;CassandraCluster
+	// +kubebuilder:validation:Enum=RedisCluster;CassandraCluster;FoundationDBCluster
 	Kind string `json:"kind"`
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`

@@ -16,7 +16,8 @@ var GroupVersion = schema.GroupVersion{Group: "theseus.dev", Version: "v1alpha1"
 // AddToScheme registers every kind in this package.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
-		&RedisCluster{}, &RedisClusterList{}, &CassandraCluster{}, &CassandraClusterList{}, &Operation{}, &OperationList{})
+		&RedisCluster{}, &RedisClusterList{}, &CassandraCluster{}, &CassandraClusterList{},
+		&FoundationDBCluster{}, &FoundationDBClusterList{}, &Operation{}, &OperationList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -122,7 +122,7 @@ type Updates struct {
 }
 
 // Strategy is the way in which an outdated member is brought up to date.
-// +kubebuilder:validation:Enum=Restart;Replace
+// +kubebuilder:validation:Enum=Restart;Replace;ReplaceTransactionSystem
 type Strategy string
 
 const (
@@ -130,6 +130,9 @@ const (
 	StrategyRestart Strategy = "Restart"
 	// StrategyReplace adds a new member, moves the data and removes the old one.
 	StrategyReplace Strategy = "Replace"
+	// StrategyReplaceTransactionSystem is for FoundationDB. It restarts the storage members, and
+	// replaces all others together, for the fewest recoveries.
+	StrategyReplaceTransactionSystem Strategy = "ReplaceTransactionSystem"
 )
 
 // Batch is the most that is updated at once.

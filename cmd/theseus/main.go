@@ -8,10 +8,11 @@ import (
 	"theseus.dev/theseus/internal/controller"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/cassandra"
+	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/engine/redis"
 )
 
 func main() {
-	engines := []engine.Engine{redis.Engine{}, cassandra.Engine{}}
+	engines := []engine.Engine{redis.Engine{}, cassandra.Engine{}, fdb.Engine{}}
 	os.Exit(cli.Main(engines, controller.Command(engines)))
 }

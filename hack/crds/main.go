@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
+	"strconv"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +16,11 @@ import (
 )
 
 // ownedKeys lists, by kind, the settings that spec.config may not hold.
-var ownedKeys = map[string][]string{"RedisCluster": v1alpha1.RedisOwnedKeys(), "CassandraCluster": v1alpha1.CassandraOwnedKeys()}
+var ownedKeys = map[string][]string{
+	"RedisCluster":        v1alpha1.RedisOwnedKeys(),
+	"CassandraCluster":    v1alpha1.CassandraOwnedKeys(),
+	"FoundationDBCluster": v1alpha1.FoundationDBOwnedKeys(),
+}
 
 // definition is a CustomResourceDefinition without the status that the real type always prints.
 type definition struct {
@@ -55,7 +61,17 @@ func refine(root *schema, kind string) {
 	edit(root, "spec.storage.size", boundSize)
 	edit(root, "spec.resources", boundRequests)
 	edit(root, "spec.podTemplate.spec", dropCoreDescriptions)
+	if kind != "FoundationDBCluster" {
+		edit(root, "spec.updates.strategy", dropTransactionSystem)
+	}
 	walk(root, boundExponent)
+}
+
+// dropTransactionSystem takes the strategy away from a kind that has none.
+func dropTransactionSystem(strategy *schema) {
+	strategy.Enum = slices.DeleteFunc(strategy.Enum, func(value apiextensionsv1.JSON) bool {
+		return string(value.Raw) == strconv.Quote(string(v1alpha1.StrategyReplaceTransactionSystem))
+	})
 }
 
 // declareName lets a rule report its failure at metadata.name.

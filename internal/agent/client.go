@@ -6,7 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"strconv"
+	"time"
+
+	"theseus.dev/theseus/internal/credentials"
 )
 
 // direct takes no proxy from the environment and follows no redirect: a request holds a password.
@@ -61,4 +66,37 @@ func send(request *http.Request) ([]byte, error) {
 		err = fmt.Errorf("the agent answered %s: %.500s", response.Status, bytes.TrimSpace(body))
 	}
 	return body, err
+}
+
+// AnswerTime is all that one hung member costs a pass.
+const AnswerTime = 3 * time.Second
+
+// Client reaches the agents of one cluster by their pods' addresses.
+type Client struct {
+	Token string
+	Port  int
+}
+
+// NewClient returns one for agents in pods.
+func NewClient(controlPassword string) Client {
+	return Client{Token: Token(controlPassword), Port: Port}
+}
+
+// Receipt asks which credentials the server has.
+func (c Client) Receipt(ctx context.Context, ip string) (credentials.Receipt, error) {
+	return Ask[credentials.Receipt](ctx, c, ip, ReceiptPath, AnswerTime)
+}
+
+// Ask is Get within a time limit.
+func Ask[T any](ctx context.Context, c Client, ip, path string, limit time.Duration) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return Get[T](ctx, net.JoinHostPort(ip, strconv.Itoa(c.Port)), path, c.Token)
+}
+
+// Tell is Post within AnswerTime.
+func Tell[T any](ctx context.Context, c Client, ip, path string, order T) error {
+	ctx, cancel := context.WithTimeout(ctx, AnswerTime)
+	defer cancel()
+	return Post(ctx, net.JoinHostPort(ip, strconv.Itoa(c.Port)), path, c.Token, order)
 }

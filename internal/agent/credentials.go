@@ -30,7 +30,7 @@ func (p Pod) Credentials() (credentials.Set, error) {
 		return credentials.Set{}, err
 	}
 	set, err := credentials.Parse(stored)
-	if err != nil || len(set.Client) == 0 {
+	if err != nil || !set.IsWhole() {
 		return set, fmt.Errorf("the file %s is damaged", CredentialsFile)
 	}
 	return set, nil

@@ -25,6 +25,8 @@ type clusterStatus struct {
 	// Members are keyed by the engine's column names, in lower case.
 	Members      []map[string]string `json:"members,omitempty"`
 	MembersError string              `json:"membersError,omitempty"`
+	// Notes are about the database as a whole.
+	Notes []string `json:"notes,omitempty"`
 
 	target target
 	table  engine.Table
@@ -52,6 +54,7 @@ func (s *clusterStatus) addMembers(ctx context.Context, c *connection) error {
 		return err
 	}
 	s.table = model.Table(snapshot.Cluster)
+	s.Notes = s.table.Notes
 	for _, row := range s.table.Rows {
 		member := map[string]string{}
 		for i, cell := range row {
@@ -70,6 +73,9 @@ func (s clusterStatus) text() []string {
 	}
 	if len(s.Steps) > 0 {
 		section(append([]string{faint.Render("RUNNING")}, drawSteps(s.Steps)...)...)
+	}
+	if len(s.Notes) > 0 {
+		section(s.Notes...)
 	}
 	if s.MembersError != "" {
 		section(remark(caution, "Members are not shown:", s.MembersError)...)

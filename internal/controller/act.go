@@ -19,7 +19,7 @@ const defaultParallelWrites = 16
 // isSharedStep tells the steps that work on Kubernetes objects from those that a driver starts.
 func isSharedStep(step plan.Step) bool {
 	switch step.(type) {
-	case plan.Add, plan.Restart, plan.PutBack, plan.Evict, plan.Remove, plan.Halt, plan.Expand, plan.Configure, plan.Try:
+	case plan.Add, plan.Restart, plan.PutBack, plan.Evict, plan.Remove, plan.Halt, plan.Expand, plan.Configure, plan.Try, plan.Stage:
 		return true
 	default:
 		return false
@@ -28,7 +28,9 @@ func isSharedStep(step plan.Step) bool {
 
 // act starts the verdict's steps. One that fails does not keep the others from starting.
 func (p *pass) act(ctx context.Context) error {
-	if err := errors.Join(p.keepNextNumber(ctx), p.markLeaving(ctx), p.markIdentities(ctx), p.withdrawEvictions(ctx), p.wardOffAutoscalers(ctx)); err != nil {
+	if err := errors.Join(
+		p.keepNextNumber(ctx), p.markLeaving(ctx), p.markIdentities(ctx), p.withdrawEvictions(ctx), p.wardOffAutoscalers(ctx), p.publishObserved(ctx),
+	); err != nil {
 		return err
 	}
 	steps := slices.Concat(p.verdict.Upkeep, p.verdict.Steps)
@@ -65,6 +67,8 @@ func (p *pass) startOnPod(ctx context.Context, step plan.Step) error {
 		err = p.deleteAsSeen(ctx, p.inventory.Pods[s.Member.Name])
 	case plan.Expand:
 		err = p.expand(ctx, s)
+	case plan.Stage:
+		err = p.stage(ctx, s)
 	case plan.Try:
 		err = p.try(ctx, s.Group.Name)
 	}

@@ -32,7 +32,12 @@ func (p *pass) keepCredentials(ctx context.Context, control *corev1.Secret) (set
 	if p.isHeld() && control.Data[kube.CredentialsKey] != nil {
 		return set, from.problem, nil
 	}
-	if err := p.publish(ctx, clients, set, password); err != nil {
+	if set.Passwordless {
+		err = p.publishCertificate(ctx, clients, control, set, from.spec.TLS != nil && from.spec.TLS.SecretName == "")
+	} else {
+		err = p.publish(ctx, clients, set, password)
+	}
+	if err != nil {
 		return set, nil, err
 	}
 	next := clone(control)
@@ -69,6 +74,10 @@ func (p *pass) storeData(ctx context.Context, secret *corev1.Secret, data map[st
 
 // ensureClientSecret also returns the wanted password. Either is empty if it is not to be had.
 func (p *pass) ensureClientSecret(ctx context.Context, from *sources) (*corev1.Secret, string, error) {
+	if p.Engine.Needs().ClientCertificates {
+		secret, err := p.ensurePasswordlessSecret(ctx)
+		return secret, "", err
+	}
 	secret, named := &corev1.Secret{}, from.spec.Auth.PasswordSecret
 	found, err := p.findOwn(ctx, p.API, "Secret", p.scope.ClientSecret("", ""), secret)
 	if err != nil {
@@ -95,7 +104,11 @@ func (p *pass) ensureClientSecret(ctx context.Context, from *sources) (*corev1.S
 // storedCredentials starts from the clients' password, which is all that servers without a set accept.
 func (p *pass) storedCredentials(control, clients *corev1.Secret, from *sources) (credentials.Set, error) {
 	set, err := credentials.Parse(control.Data[kube.CredentialsKey])
-	if err != nil || len(set.Client) == 0 {
+	switch {
+	case err == nil && set.IsWhole():
+	case p.Engine.Needs().ClientCertificates:
+		set = credentials.Set{Edition: rand.Text(), Delivered: true, Passwordless: true}
+	default:
 		password := string(clients.Data[kube.PasswordKey])
 		if password == "" {
 			return set, from.refusal()

@@ -29,6 +29,8 @@ type lasting struct {
 	controlPassword string
 	nextNumber      int
 	credentials     credentials.Set
+	// published is what the clients' Secret has been given of the servers' own word.
+	published map[string]string
 	// problem says what the user must mend.
 	problem *plan.Wait
 	readAt  time.Time

@@ -141,6 +141,12 @@ func (p *pass) expand(ctx context.Context, step plan.Expand) error {
 	})
 }
 
+func (p *pass) stage(ctx context.Context, step plan.Stage) error {
+	pod := p.inventory.Pods[step.Member.Name].DeepCopy()
+	p.scope.Stage(pod, step.Image)
+	return asRefusal(p.Client.SubResource("ephemeralcontainers").Update(ctx, pod))
+}
+
 // try starts a trial, or clears away one of other inputs so that the next pass can.
 func (p *pass) try(ctx context.Context, group string) error {
 	if p.inventory.Trial != nil {

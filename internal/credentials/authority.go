@@ -37,6 +37,15 @@ func (a Authority) Renewed(now time.Time) (Authority, error) {
 // Issue returns the current certificate while it is fresh, from this authority and covers the
 // names, and otherwise a new one.
 func (a Authority) Issue(current *TLS, names []string, now time.Time) (Certificate, error) {
+	return a.issue("Theseus member", current, names, now)
+}
+
+// IssueForClient is Issue for applications.
+func (a Authority) IssueForClient(current Certificate, now time.Time) (Certificate, error) {
+	return a.issue("Theseus client", &TLS{Certificate: current}, nil, now)
+}
+
+func (a Authority) issue(subject string, current *TLS, names []string, now time.Time) (Certificate, error) {
 	if current != nil {
 		kept := Certificate{Chain: current.Chain, Key: current.Key, CA: a.Certificate}
 		if path, err := kept.verify(now); err == nil && isFresh(path.leaf, now) && kept.Check(names, now) == nil {
@@ -48,7 +57,7 @@ func (a Authority) Issue(current *TLS, names []string, now time.Time) (Certifica
 		return Certificate{}, err
 	}
 	chain, key, err := sign(&x509.Certificate{
-		Subject: pkix.Name{CommonName: "Theseus member"}, DNSNames: names,
+		Subject: pkix.Name{CommonName: subject}, DNSNames: names,
 		NotBefore: now.Add(-backdating), NotAfter: now.Add(certificateLife),
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 	}, &issuer)

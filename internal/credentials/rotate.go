@@ -23,7 +23,8 @@ type WantedUser struct{ Name, Password, Rules string }
 // act on the step. Clients must have been told of a delivered set first, since their time starts here.
 func (s Set) Next(wanted Wanted, now time.Time, edition string) Set {
 	r := rotation{now: now, overlap: wanted.Overlap, delivered: s.Delivered}
-	next := Set{Edition: s.Edition, Delivered: s.Delivered, Client: r.passwords(s.Client, wanted.Password), TLS: r.tls(s.TLS, wanted.TLS)}
+	next := Set{Edition: s.Edition, Delivered: s.Delivered, Passwordless: s.Passwordless}
+	next.Client, next.TLS = r.passwords(s.Client, wanted.Password), r.tls(s.TLS, wanted.TLS)
 	for _, w := range wanted.Users {
 		if user := r.user(s.user(w.Name), w); len(user.Passwords) > 0 {
 			next.Users = append(next.Users, user)

@@ -21,7 +21,13 @@ type Set struct {
 	Client Passwords `json:"client"`
 	Users  []User    `json:"users,omitempty"`
 	TLS    *TLS      `json:"tls,omitempty"`
+
+	// Passwordless is true for servers that have no users.
+	Passwordless bool `json:"passwordless,omitempty"`
 }
+
+// IsWhole is false for a set that has lost its passwords, with which a server would let anyone in.
+func (s Set) IsWhole() bool { return s.Passwordless || len(s.Client) > 0 }
 
 // User is a login beside the default one.
 type User struct {

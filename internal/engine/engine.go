@@ -51,6 +51,8 @@ type Needs struct {
 	TempDir bool
 	// Breather is the least time between two looks at servers that are waited for.
 	Breather time.Duration
+	// ClientCertificates is true for servers that have no passwords, and know a client by its certificate.
+	ClientCertificates bool
 }
 
 // Exported is an Engine whose Template may name an exporter.
@@ -71,6 +73,12 @@ type Model interface {
 	Report(cluster *plan.Cluster, into v1alpha1.Cluster) (unavailable string)
 }
 
+// Publisher is a Model that learns from the servers what clients need to connect.
+type Publisher interface {
+	// Published returns values for the clients' Secret, or none while they are not known.
+	Published() map[string]string
+}
+
 // Driver talks to the servers of one cluster.
 type Driver interface {
 	// Observe asks the members' servers. One that cannot be read is unknown in the model.
@@ -87,7 +95,9 @@ type Site struct {
 	// Hostname is the pod's DNS name.
 	Hostname  string
 	Cluster   string
+	Number    int
 	Group     string
+	Zone      string
 	HasVolume bool
 	// Trial is true for a scratch pod, which reports on the image and exits.
 	Trial bool

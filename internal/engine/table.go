@@ -10,6 +10,8 @@ import (
 type Table struct {
 	Header []string
 	Rows   [][]string
+	// Notes are lines about the database as a whole.
+	Notes []string
 }
 
 // Add appends a row, with a dash for each empty cell.

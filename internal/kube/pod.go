@@ -33,7 +33,9 @@ const (
 // Pod renders a member's pod.
 func (s Scope) Pod(m *plan.Member, t engine.Template, hasClaim bool, agentImage string) (*corev1.Pod, error) {
 	name := s.ObjectName(m)
-	server := s.Engine.Container(engine.Site{Hostname: name + s.memberDomain(), Cluster: s.Cluster.GetName(), Group: m.Group, HasVolume: hasClaim})
+	server := s.Engine.Container(engine.Site{
+		Hostname: name + s.memberDomain(), Cluster: s.Cluster.GetName(), Number: m.Number, Group: m.Group, Zone: m.Zone, HasVolume: hasClaim,
+	})
 	server.ReadinessProbe = &corev1.Probe{
 		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: agent.ReadyPath, Port: intstr.FromInt32(agent.Port)}},
 		PeriodSeconds: 1, TimeoutSeconds: 2, FailureThreshold: 3,

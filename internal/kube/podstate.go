@@ -32,6 +32,8 @@ func (s Scope) readPod(pod *corev1.Pod, now time.Time) *plan.Pod {
 		Node:      pod.Spec.NodeName,
 		IP:        pod.Status.PodIP,
 		Ready:     podCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
+		Created:   pod.CreationTimestamp.Unix(),
+		Staged:    readStaged(pod),
 	}
 	if err := json.Unmarshal([]byte(pod.Annotations[AnnotationSettings]), &p.Settings); err != nil {
 		p.Revision = "" // only a new pod gives certainty

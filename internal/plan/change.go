@@ -46,8 +46,11 @@ func (l *Lifecycle) changeFor(m *Member) change {
 		return change{means: byReplace, reason: reason}
 	}
 	c := l.podChange(m, target)
-	if c.means == byRestart && !l.planner.CanRestart(m) {
-		return change{means: byReplace, reason: target.Image + " cannot read its data"}
+	if c.means != byRestart {
+		return c
+	}
+	if objection := l.planner.ObjectionToRestart(m); objection != "" {
+		return change{means: byReplace, reason: objection}
 	}
 	return c
 }
@@ -72,7 +75,8 @@ func (l *Lifecycle) podChange(m *Member, target Target) change {
 // replaces tells that a new member is to take this one's place, by need or by choice.
 func (l *Lifecycle) replaces(m *Member) bool {
 	means := l.changes[m.Name].means
-	return means == byReplace || (means == byRestart && l.spec.Updates.Strategy == v1alpha1.StrategyReplace && !l.inPlace)
+	byChoice := l.spec.Updates.Strategy == v1alpha1.StrategyReplace || l.isReplacedTogether(m)
+	return means == byReplace || (means == byRestart && byChoice && !l.inPlace)
 }
 
 // Outdated tells that the member has yet to be restarted or replaced.

@@ -114,6 +114,10 @@ type Pod struct {
 	Node      string   `json:"node,omitempty"`
 	IP        string   `json:"ip,omitempty"`
 	Phase     PodPhase `json:"phase"`
+	// Created is in Unix seconds.
+	Created int64 `json:"created,omitempty"`
+	// Staged is the last image that its node was asked to have ready.
+	Staged Staged `json:"staged,omitzero"`
 	// Ready is true when Services send clients to the pod.
 	Ready bool `json:"ready,omitempty"`
 	// Evicting is true while a drainer asks for the pod.
@@ -122,6 +126,14 @@ type Pod struct {
 	RestartOrder string `json:"restartOrder,omitempty"`
 	// Problem is the scheduler's, kubelet's or server's reason for a pod that is stuck or ended,
 	// or what holds one that should have finished terminating.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Staged is an image that is tried beside a running server.
+type Staged struct {
+	Image string `json:"image"`
+	Ready bool   `json:"ready,omitempty"`
+	// Problem says why it cannot be pulled or run.
 	Problem string `json:"problem,omitempty"`
 }
 

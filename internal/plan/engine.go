@@ -42,8 +42,8 @@ type Planner interface {
 	MayStart(m *Member) bool
 	// CanConfigure tells that all these settings can change while a server runs.
 	CanConfigure(keys []string) bool
-	// CanRestart tells that the wanted image can start on the member's data.
-	CanRestart(m *Member) bool
+	// ObjectionToRestart says why the wanted inputs cannot work with the member's volume. It is empty if they can.
+	ObjectionToRestart(m *Member) string
 	// NeedsCover tells that a member can restart only while an added one takes its place.
 	NeedsCover(m *Member) bool
 	// Prepare returns the work to do before a batch stops, or else the members that can stop now.
@@ -65,6 +65,8 @@ type Condition struct {
 	Identity string
 	// Stale says why the server must restart, though its pod is as wanted.
 	Stale string
+	// Spent says why the member will never serve again, so that it is replaced at once.
+	Spent string
 }
 
 // Stop is the purpose for which members stop.

@@ -11,6 +11,8 @@ func (l *Lifecycle) Evacuate() Decision {
 func (l *Lifecycle) findEvacuations() {
 	for _, m := range l.cluster.Members {
 		switch {
+		case l.conditions[m.Name].Spent != "":
+			l.evacuate(m, l.conditions[m.Name].Spent)
 		case m.Node.Retiring:
 			l.evacuate(m, "node "+m.Node.Name+" is retiring")
 		case m.evicting() && l.spec.Disruptions.ReplaceOnEviction:
@@ -34,18 +36,21 @@ func (l *Lifecycle) evacuate(m *Member, reason string) {
 	l.changes[m.Name] = change{means: byReplace, reason: reason, evacuation: true, relocation: l.outOfZones(m)}
 }
 
-// isOverdue tells that the member has been down for too long, and that its node
-// or its last pod keeps it from coming back.
+// isOverdue tells that the member has been down for too long, and is not expected back.
 func (l *Lifecycle) isOverdue(m *Member) bool {
 	late := m.DownSince != 0 && l.cluster.Time-m.DownSince >= int64(l.spec.Disruptions.ReplaceAfterSeconds)
-	return late && !m.Leaving && !l.Up(m) && (m.Node.Lost || m.Lingers() || (m.grounded() && !m.In(Running)))
+	return late && !m.Leaving && !l.Up(m) && (m.Node.Lost || m.Lingers() || (m.grounded() && !m.In(Running)) || l.hasFailed(m))
 }
 
 func whyOverdue(m *Member) string {
-	if m.Lingers() && !m.Node.Lost {
+	switch {
+	case m.Lingers() && !m.Node.Lost:
 		return "its pod is stuck terminating"
+	case m.Node.Lost || m.grounded():
+		return "node " + m.Node.Name + " has not come back"
+	default:
+		return "it has been down for too long"
 	}
-	return "node " + m.Node.Name + " has not come back"
 }
 
 // PastHope tells that a member is down, and is no longer waited for.

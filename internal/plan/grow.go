@@ -81,8 +81,10 @@ func (l *Lifecycle) wantedTemplate(m *Member) string { return l.groups[m.Group].
 // addStandIns adds a member for each original that has none, to replace it or to cover for it.
 func (l *Lifecycle) addStandIns(originals []*Member, templateFor func(*Member) string) Decision {
 	originals = Filter(originals, func(m *Member) bool { return l.standIns[m.Name] == nil })
-	// One a group at a time, so that each is placed with the one before in mind.
-	originals = oneOfEachGroup(originals)
+	if l.spec.Domains == nil || slices.ContainsFunc(originals, func(m *Member) bool { return l.changes[m.Name].relocation }) {
+		// One a group at a time, so that each is placed with the one before in mind.
+		originals = oneOfEachGroup(originals)
+	}
 	load := countByZone(l.wanted())
 	seats := make([]Seat, len(originals))
 	for i, m := range originals {

@@ -95,11 +95,17 @@ func (l *Lifecycle) Stays(m *Member) bool {
 // Up tells that the member is healthy.
 func (l *Lifecycle) Up(m *Member) bool { return l.conditions[m.Name].Health == safety.Up }
 
-// Dependable tells that the member is healthy, and has no leave to stop.
-func (l *Lifecycle) Dependable(m *Member) bool {
+// Down tells that the member is not healthy, and is not expected to mend by itself.
+func (l *Lifecycle) Down(m *Member) bool { return l.severity(m) >= down }
+
+// Granted tells that the member has leave to be down.
+func (l *Lifecycle) Granted(m *Member) bool {
 	_, granted := l.grants[m.Name]
-	return l.Up(m) && !granted
+	return granted
 }
+
+// Dependable tells that the member is healthy, and has no leave to stop.
+func (l *Lifecycle) Dependable(m *Member) bool { return l.Up(m) && !l.Granted(m) }
 
 func (l *Lifecycle) isRestarting(m *Member) bool {
 	grant, granted := l.grants[m.Name]

@@ -61,6 +61,21 @@ func (l *Lifecycle) gate(d Decision) Verdict {
 	return v
 }
 
+// Admit asks the gate beforehand, for an engine that must not prepare in vain. It returns the
+// members of a batch that could stop now, or else the objection.
+func (l *Lifecycle) Admit(batch []*Member, stop Stop) ([]*Member, Decision) {
+	steps := make([]Step, len(batch))
+	for i, m := range batch {
+		if steps[i] = (Restart{Member: m}); stop == ForEviction {
+			steps[i] = Evict{Member: m}
+		}
+	}
+	v := l.gate(Do(steps...))
+	return Filter(batch, func(m *Member) bool {
+		return slices.ContainsFunc(v.Steps, func(step Step) bool { return step.Summary().Member == m.Name })
+	}), Decision{Wait: v.Wait}
+}
+
 // ask returns the member that the step stops, if any, and the gate's objection.
 func ask(gate *safety.Gate, step Step) (*Member, *safety.Refusal) {
 	switch s := step.(type) {

@@ -88,6 +88,9 @@ func (l *Lifecycle) crowded(group []*Member) *Member {
 // Crowding says where copies of the same data could fail together. It is empty if nowhere.
 func Crowding(c *Cluster, spec Spec) string {
 	members := Filter(c.Members, func(m *Member) bool { return !m.Leaving })
+	if spec.Domains != nil {
+		return spec.Domains.Fragility
+	}
 	if spec.Pinned() {
 		return groupsOnOneNode(members, spec)
 	}

@@ -55,6 +55,8 @@ func (p *predictor) apply(steps []Step) {
 			s.Member.Pod = nil
 		case Expand:
 			s.Member.Claim.Bytes = s.Bytes
+		case Stage:
+			s.Member.Pod.Staged = Staged{Image: s.Image, Ready: true}
 		case Remove:
 			removed[s.Member] = true
 		}

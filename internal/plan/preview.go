@@ -57,7 +57,7 @@ func waveOf(steps []Step) Wave {
 
 func (f *Forecast) end(wait *Wait, crowding string) {
 	switch {
-	case wait == nil && crowding != "":
+	case wait == nil && crowding != "" && !slices.Contains(f.Notes, crowding):
 		f.Notes = append(f.Notes, crowding)
 	case wait == nil:
 	case wait.Kind == Blocked:

@@ -56,6 +56,8 @@ func (l *Lifecycle) reasonToGo(m *Member) string {
 		return "it never ran, and " + l.changes[m.Name].reason + " needs a new member"
 	case l.standIns[m.StandsFor] == m && l.isOverdue(m):
 		return whyOverdue(m)
+	case l.standIns[m.StandsFor] == m && l.conditions[m.Name].Spent != "":
+		return l.conditions[m.Name].Spent
 	case standIn != nil && l.Up(standIn) && l.replaces(m):
 		return "replaced by " + standIn.Name
 	case l.standIns[m.StandsFor] == m && l.Up(original) && !l.Outdated(original) && !original.evicting():

@@ -15,6 +15,8 @@ type Spec struct {
 	Halted bool
 	// FirstAlone is true if new inputs must work on one member before a batch gets them.
 	FirstAlone bool
+	// Domains is nil unless the servers place their copies themselves.
+	Domains *Domains
 }
 
 // Group is a number of members that can take each other's place.
@@ -28,6 +30,8 @@ type Group struct {
 	Zone   string
 	// Pool is the same for pinned groups that hold copies of each other's data.
 	Pool string
+	// ReplacedTogether is true if an update replaces its members in one batch with those of like groups.
+	ReplacedTogether bool
 	Target
 }
 

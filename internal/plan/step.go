@@ -33,6 +33,7 @@ const (
 	ActionEvict     = "evict"
 	ActionStop      = "stop"
 	ActionExpand    = "expand"
+	ActionStage     = "stage"
 )
 
 // Add makes a new member.
@@ -91,6 +92,12 @@ type Configure struct {
 	Reason   string
 }
 
+// Stage has a member's node pull an image and run it once, while the server goes on.
+type Stage struct {
+	Member *Member
+	Image  string
+}
+
 // Try runs a group's wanted inputs in a Trial.
 type Try struct {
 	Group Group
@@ -128,3 +135,6 @@ func (s Halt) Summary() Summary { return Summarize(ActionStop, s.Member, s.Reaso
 
 // Summary implements Step.
 func (s Expand) Summary() Summary { return Summarize(ActionExpand, s.Member, "a larger volume") }
+
+// Summary implements Step.
+func (s Stage) Summary() Summary { return Summarize(ActionStage, s.Member, "pulls "+s.Image) }

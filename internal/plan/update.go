@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -61,8 +60,12 @@ func (l *Lifecycle) inBatches(pending []*Member, roll func(batch []*Member) Deci
 	if l.spec.Updates.Batch == v1alpha1.BatchNone {
 		return l.hold(ReasonReportOnly, "spec.updates.batch is None", pending)
 	}
-	return First(l.awaitLastWave, l.awaitZones, func() Decision {
-		allowed := l.withinCanary(l.inOrder(pending))
+	return First(l.awaitLastWave, func() Decision {
+		eligible, wait := l.withinZoneLimit(pending)
+		if len(eligible) == 0 {
+			return wait
+		}
+		allowed := l.withinCanary(l.inOrder(eligible))
 		if len(allowed) == 0 {
 			return l.hold(ReasonCanary, fmt.Sprintf("spec.updates.canary is %d", *l.spec.Updates.Canary), pending)
 		}
@@ -80,76 +83,11 @@ func (l *Lifecycle) hold(reason Reason, cause string, pending []*Member) Decisio
 func (l *Lifecycle) awaitLastWave() Decision {
 	var granted []*Member
 	for _, grant := range l.ledger {
-		if m := l.members[grant.Member]; !l.Outdated(m) && !l.conditions[m.Name].Outrider {
+		if m := l.members[grant.Member]; !l.Outdated(m) && !l.conditions[m.Name].Outrider && !l.isStranded(m) {
 			granted = append(granted, m)
 		}
 	}
 	return l.AwaitMembers(granted)
-}
-
-func (l *Lifecycle) awaitZones() Decision {
-	limit := l.spec.Updates.MaxUnavailableZones
-	ailing := Filter(l.wanted(), func(m *Member) bool { return !l.Up(m) && !l.conditions[m.Name].Outrider })
-	hit := len(countByZone(ailing))
-	if limit == nil || hit <= int(*limit) {
-		return Decision{}
-	}
-	d := l.AwaitMembers(ailing)
-	d.Wait.Message = fmt.Sprintf("spec.updates.maxUnavailableZones is %d, and there is a member down in %s: %s",
-		*limit, Count(hit, "zone"), d.Wait.Message)
-	return d
-}
-
-// inOrder sorts members by zone, and within a zone the cheapest first. What has been begun and
-// what is down come before all else. A replica that reconnects after a handover is not down.
-func (l *Lifecycle) inOrder(members []*Member) []*Member {
-	return slices.SortedStableFunc(slices.Values(members), func(a, b *Member) int {
-		return cmp.Or(
-			TrueFirst(l.begun(a), l.begun(b)),
-			TrueFirst(l.severity(a) >= down, l.severity(b) >= down),
-			cmp.Compare(a.Zone, b.Zone),
-			TrueFirst(!l.planner.Leads(a), !l.planner.Leads(b)),
-		)
-	})
-}
-
-func (l *Lifecycle) begun(m *Member) bool { return l.standIns[m.Name] != nil || l.isRestarting(m) }
-
-// withinCanary keeps as many as may still be updated. A move between zones tries nothing new.
-func (l *Lifecycle) withinCanary(members []*Member) []*Member {
-	if l.spec.Updates.Canary == nil {
-		return members
-	}
-	updated := Filter(l.wanted(), func(m *Member) bool { return l.changeFor(m).means == upToDate })
-	left := int(*l.spec.Updates.Canary) - len(updated)
-	return Filter(members, func(m *Member) bool {
-		if l.changeFor(m).means == upToDate {
-			return true
-		}
-		left--
-		return left >= 0
-	})
-}
-
-func (l *Lifecycle) nextBatch(outdated []*Member) []*Member {
-	switch {
-	case len(outdated) == 0 || l.spec.Updates.Batch == v1alpha1.BatchAll:
-		return outdated
-	case l.spec.Updates.Batch == v1alpha1.BatchMember, l.spec.FirstAlone && !l.isProven(outdated[0]):
-		return outdated[:1]
-	default:
-		return Filter(outdated, func(m *Member) bool {
-			return m.Zone == outdated[0].Zone && (!l.spec.FirstAlone || l.isProven(m))
-		})
-	}
-}
-
-// isProven tells that some healthy member runs with the inputs that this one is to get.
-func (l *Lifecycle) isProven(m *Member) bool {
-	target := l.groups[m.Group].Target
-	return slices.ContainsFunc(l.cluster.Members, func(other *Member) bool {
-		return l.Up(other) && other.Pod != nil && other.Pod.Revision == target.Revision && len(other.Pod.StaleSettings(target.Settings)) == 0
-	})
 }
 
 // roll takes a batch one step further. Shrink later removes what has been replaced.

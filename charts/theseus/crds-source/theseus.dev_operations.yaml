@@ -87,6 +87,7 @@ spec:
                     enum:
                     - RedisCluster
                     - CassandraCluster
+                    - FoundationDBCluster
                     type: string
                   name:
                     maxLength: 63
@@ -172,6 +173,10 @@ spec:
               message: 'is only for a CassandraCluster: use Restart, Replace or AcceptDataLoss'
               rule: self.cluster.kind == 'CassandraCluster' || !(self.action in ['Cleanup',
                 'Repair', 'Rebuild', 'UpgradeSSTables', 'Compact', 'Flush', 'RemoveNode'])
+            - fieldPath: .action
+              message: 'Theseus never has a FoundationDB database forget data: bring
+                a copy back, or restore a backup'
+              rule: self.cluster.kind != 'FoundationDBCluster' || self.action != 'AcceptDataLoss'
             - fieldPath: .keyspaces
               message: 'this action does not work by keyspace: remove it'
               rule: '!has(self.keyspaces) || self.action in [''Cleanup'', ''Repair'',

@@ -4362,7 +4362,8 @@ spec:
                       format: date-time
                       type: string
                     group:
-                      description: Group is the member's shard, or its datacenter.rack.
+                      description: Group is the member's shard, its datacenter.rack,
+                        or its process class.
                       type: string
                     identity:
                       description: Identity is the name that its server goes by among

@@ -1,20 +1,24 @@
 {{/* What the operator may do in each namespace that it serves. */}}
 {{- define "theseus.namespacedRules" -}}
 - apiGroups: [theseus.dev]
-  resources: [redisclusters, cassandraclusters]
+  resources: [redisclusters, cassandraclusters, foundationdbclusters]
   verbs: [get, list, watch, patch] # for a finalizer
 - apiGroups: [theseus.dev]
   resources: [operations]
   verbs: [get, list, watch]
 - apiGroups: [theseus.dev]
-  resources: [redisclusters/status, cassandraclusters/status, operations/status]
+  resources: [redisclusters/status, cassandraclusters/status, foundationdbclusters/status, operations/status]
   verbs: [update]
 - apiGroups: [theseus.dev]
-  resources: [redisclusters/finalizers, cassandraclusters/finalizers]
+  resources: [redisclusters/finalizers, cassandraclusters/finalizers, foundationdbclusters/finalizers]
   verbs: [update]
 - apiGroups: [""]
   resources: [pods, persistentvolumeclaims]
   verbs: [get, list, watch, create, patch, delete]
+# To have a node pull an image while its member still runs the old one.
+- apiGroups: [""]
+  resources: [pods/ephemeralcontainers]
+  verbs: [update]
 # No list or watch: the operator reads only the Secrets whose names it knows.
 - apiGroups: [""]
   resources: [secrets]

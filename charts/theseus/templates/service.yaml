@@ -35,4 +35,4 @@ webhooks:
     # Only a pod that is named like a member is worth the call.
     matchConditions:
       - name: named-like-a-member
-        expression: request.name.matches('-(redis|cassandra)-[0-9]+$')
+        expression: request.name.matches('-(redis|cassandra|foundationdb)-[0-9]+$')

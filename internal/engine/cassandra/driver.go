@@ -1,13 +1,9 @@
 package cassandra
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/credentials"
@@ -42,28 +38,8 @@ func NewDriver(agents Agents, access engine.Access, parallel int) engine.Driver 
 	return &driver{agents: agents, access: access, parallel: parallel}
 }
 
-// Observe asks pods that are starting too: an agent answers sooner than its kubelet reports it.
 func (d *driver) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) engine.Model {
-	var (
-		asking         errgroup.Group
-		mu             sync.Mutex
-		states, silent = map[string]wire.State{}, map[string]string{}
-	)
-	asking.SetLimit(d.parallel)
-	for _, m := range plan.Filter(cluster.Members, (*plan.Member).Askable) {
-		asking.Go(func() error {
-			state, err := d.state(ctx, m)
-			mu.Lock()
-			defer mu.Unlock()
-			if err != nil {
-				silent[m.Name] = err.Error()
-			} else {
-				states[m.Name] = state
-			}
-			return nil
-		})
-	}
-	_ = asking.Wait()
+	states, silent := engine.AskAll(cluster.Members, d.parallel, func(m *plan.Member) (wire.State, error) { return d.state(ctx, m) })
 	servers := planner.Gather(states, silent)
 	d.readLayout(ctx, cluster, states, servers)
 	return newModel(c, servers)
@@ -109,18 +85,7 @@ func (d *driver) readLayout(ctx context.Context, cluster *plan.Cluster, states m
 }
 
 func (d *driver) Start(ctx context.Context, steps []plan.Step) error {
-	errs := make([]error, len(steps))
-	var starting errgroup.Group
-	starting.SetLimit(d.parallel)
-	for i, step := range steps {
-		starting.Go(func() error {
-			if err := d.start(ctx, step); err != nil {
-				errs[i] = fmt.Errorf("%s %s: %w", step.Summary().Action, step.Summary().Member, err)
-			}
-			return nil
-		})
-	}
-	return cmp.Or(starting.Wait(), errors.Join(errs...))
+	return engine.StartAll(steps, d.parallel, func(step plan.Step) error { return d.start(ctx, step) })
 }
 
 func (d *driver) start(ctx context.Context, step plan.Step) error {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -43,23 +42,10 @@ func (Engine) Template(c v1alpha1.Cluster, group string) engine.Template {
 }
 
 func override(base, over v1alpha1.CassandraOverrides) v1alpha1.CassandraOverrides {
-	base.Config = overlay(base.Config, over.Config)
+	base.Config = engine.Overlay(base.Config, over.Config)
 	base.JVMOptions = slices.Concat(base.JVMOptions, over.JVMOptions)
-	base.Resources.Limits = overlay(base.Resources.Limits, over.Resources.Limits)
-	base.Resources.Requests = overlay(base.Resources.Requests, over.Resources.Requests)
-	base.Resources.Claims = slices.Concat(base.Resources.Claims, over.Resources.Claims)
-	if over.Storage != nil {
-		inherited := cmp.Or(base.Storage, over.Storage).StorageClassName
-		base.Storage = &v1alpha1.Storage{Size: over.Storage.Size, StorageClassName: cmp.Or(over.Storage.StorageClassName, inherited)}
-	}
+	base.Resources, base.Storage = engine.OverrideResources(base.Resources, over.Resources), engine.OverrideStorage(base.Storage, over.Storage)
 	return base
-}
-
-func overlay[M ~map[K]V, K comparable, V any](base, over M) M {
-	merged := M{}
-	maps.Copy(merged, base)
-	maps.Copy(merged, over)
-	return merged
 }
 
 func settings(merged v1alpha1.CassandraOverrides) plan.Settings {
@@ -78,8 +64,7 @@ func settings(merged v1alpha1.CassandraOverrides) plan.Settings {
 
 // heapMiB is always given, since the image's default follows the host's memory and not the pod's.
 func heapMiB(resources corev1.ResourceRequirements) int64 {
-	memory := cmp.Or(resources.Limits.Memory().Value(), resources.Requests.Memory().Value())
-	return cmp.Or(min(memory/heapShare>>20, maxHeapMiB), defaultHeapMiB)
+	return cmp.Or(min(engine.Memory(resources)/heapShare>>20, maxHeapMiB), defaultHeapMiB)
 }
 
 func plannerSpec(c v1alpha1.Cluster) planner.Spec {

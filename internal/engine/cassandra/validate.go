@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/cassandra/planner"
@@ -20,10 +18,8 @@ import (
 const (
 	maxMembers = 1000
 	maxTokens  = 1536
-	// leastMemory is the least with which the heap lets a server start.
-	leastMemory = 512 << 20
-	// maxSettingsBytes keeps a member's settings within what an environment variable can hold.
-	maxSettingsBytes = 32 << 10
+	// leastMemoryMiB is the least with which the heap lets a server start.
+	leastMemoryMiB = 512
 )
 
 var (
@@ -45,7 +41,8 @@ func (e Engine) Validate(c v1alpha1.Cluster) error {
 		errs = append(errs, validateSetup(at, datacenter.CassandraSetup))
 		for j, rack := range datacenter.Racks {
 			at := fmt.Sprintf("%s.racks[%d]", at, j)
-			errs = append(errs, validateSetup(at, rack.CassandraSetup), validateMerged(at, e.Template(c, v1alpha1.RackGroup(datacenter.Name, rack.Name))))
+			merged := e.Template(c, v1alpha1.RackGroup(datacenter.Name, rack.Name))
+			errs = append(errs, validateSetup(at, rack.CassandraSetup), engine.ValidateMerged(at, "config and jvmOptions", merged, leastMemoryMiB))
 			members += int(rack.Nodes)
 		}
 	}
@@ -75,30 +72,6 @@ func validateConfig(at string, config v1alpha1.Config) error {
 			return fmt.Errorf("%s.config.%s: has no value: give one, or remove the key", at, key)
 		case key == "num_tokens" && (err != nil || tokens < 1 || tokens > maxTokens):
 			return fmt.Errorf("%s.config.num_tokens: must be a whole number from 1 to %d, without quotes", at, maxTokens)
-		}
-	}
-	return nil
-}
-
-// validateMerged judges what a rack gets from all three levels.
-func validateMerged(at string, t engine.Template) error {
-	size := 0
-	for key, value := range t.Settings {
-		size += len(key) + len(value)
-	}
-	if size > maxSettingsBytes {
-		return fmt.Errorf("%s: its config and jvmOptions hold %d bytes, and the limit is %d", at, size, maxSettingsBytes)
-	}
-	if limit, limited := t.Resources.Limits[corev1.ResourceMemory]; limited && limit.Value() < leastMemory {
-		return fmt.Errorf("%s: its resources.limits.memory is %s: give it at least 512Mi", at, limit.String())
-	}
-	if t.Storage != nil && t.Storage.Size.Sign() <= 0 {
-		return fmt.Errorf("%s: its storage.size must be above zero, written like 10Gi", at)
-	}
-	for _, resource := range slices.Sorted(maps.Keys(t.Resources.Requests)) {
-		request := t.Resources.Requests[resource]
-		if limit, limited := t.Resources.Limits[resource]; limited && request.Cmp(limit) > 0 {
-			return fmt.Errorf("%s: its resources.requests.%s is above the limit: lower the request, or raise the limit", at, resource)
 		}
 	}
 	return nil

@@ -13,8 +13,8 @@ func (*planner) Leads(*plan.Member) bool { return false }
 // CanConfigure implements plan.Planner. A server reads its settings when it starts.
 func (*planner) CanConfigure([]string) bool { return false }
 
-// CanRestart implements plan.Planner. checkRelease has refused an image that cannot read the data.
-func (*planner) CanRestart(*plan.Member) bool { return true }
+// ObjectionToRestart implements plan.Planner. checkRelease has refused an image that cannot read the data.
+func (*planner) ObjectionToRestart(*plan.Member) string { return "" }
 
 // NeedsCover implements plan.Planner. One more node adds no replica.
 func (*planner) NeedsCover(*plan.Member) bool { return false }

@@ -63,10 +63,13 @@ func (p *planner) checkSuccession(m *plan.Member, running, wanted Software) plan
 	}
 }
 
-// CanRestart implements plan.Planner. A replica that ran a newer image than the wanted one is
+// ObjectionToRestart implements plan.Planner. A replica that ran a newer image than the wanted one is
 // replaced, which is how a canary is taken back.
-func (p *planner) CanRestart(m *plan.Member) bool {
-	return p.candidate == nil || !p.answers(m) || m.Claim == nil || p.candidate.Reads(p.server(m).Software)
+func (p *planner) ObjectionToRestart(m *plan.Member) string {
+	if p.candidate == nil || !p.answers(m) || m.Claim == nil || p.candidate.Reads(p.server(m).Software) {
+		return ""
+	}
+	return p.spec.Target.Image + " cannot read its data"
 }
 
 // Notes implements plan.Engine.

@@ -1,0 +1,69 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"theseus.dev/theseus/internal/credentials"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/kube"
+)
+
+// ensurePasswordlessSecret makes the clients' Secret again if it is lost: nothing in it is the only copy.
+func (p *pass) ensurePasswordlessSecret(ctx context.Context) (*corev1.Secret, error) {
+	fresh, secret := p.scope.ClientSecret("", ""), &corev1.Secret{}
+	if found, err := p.findOwn(ctx, p.API, "Secret", fresh, secret); found || err != nil {
+		return secret, err
+	}
+	return fresh, p.Client.Create(ctx, fresh)
+}
+
+// publishCertificate gives clients one from the cluster's own CA as soon as every server trusts
+// that, so that they have the whole overlap to take it up. A user's CA issues its own.
+func (p *pass) publishCertificate(ctx context.Context, clients, control *corev1.Secret, set credentials.Set, own bool) error {
+	if !set.Delivered || set.TLS == nil {
+		return nil
+	}
+	have := credentials.Certificate{Chain: string(clients.Data[corev1.TLSCertKey]), Key: string(clients.Data[corev1.TLSPrivateKeyKey]), CA: set.Trusted()}
+	if own {
+		authority := credentials.Authority{Certificate: string(control.Data[kube.CAKey]), Key: string(control.Data[kube.CAPrivateKey])}
+		if issued, err := authority.IssueForClient(have, p.now); err == nil {
+			if issued.CA = set.Trusted(); issued.Check(nil, p.now) == nil {
+				have = issued
+			}
+		}
+	}
+	data := map[string][]byte{kube.CAKey: []byte(set.Trusted())}
+	if have.Check(nil, p.now) == nil {
+		data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey] = []byte(have.Chain), []byte(have.Key)
+	}
+	return p.storeData(ctx, clients, data, corev1.TLSCertKey, corev1.TLSPrivateKeyKey)
+}
+
+// publishObserved runs before any step, so that clients are told of a change before what they knew is taken away.
+func (p *pass) publishObserved(ctx context.Context) error {
+	publisher, ok := p.model.(engine.Publisher)
+	if !ok {
+		return nil
+	}
+	values := publisher.Published()
+	if len(values) == 0 || maps.Equal(values, p.session.lasting.published) {
+		return nil
+	}
+	clients, err := p.ensurePasswordlessSecret(ctx)
+	if err != nil {
+		return fmt.Errorf("telling clients how to connect: %w", err)
+	}
+	data := map[string][]byte{}
+	for key, value := range values {
+		data[key] = []byte(value)
+	}
+	if err := p.storeData(ctx, clients, data); err != nil {
+		return err
+	}
+	p.session.lasting.published = values
+	return nil
+}

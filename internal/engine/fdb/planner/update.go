@@ -1,0 +1,118 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine/fdb/wire"
+	"theseus.dev/theseus/internal/plan"
+)
+
+func (s Spec) replacesLogs() bool {
+	return s.Updates.Strategy == v1alpha1.StrategyReplaceTransactionSystem
+}
+
+// update adds no stand-ins while the last are taking over, so that one batch at a time is doubled.
+func (p *planner) update() plan.Decision {
+	d := p.l.Update()
+	if wait := p.l.Shrink().Wait; adds(d) != nil && wait != nil && wait.Kind == plan.Progress {
+		return plan.Decision{}
+	}
+	return d
+}
+
+// replaceTransactionSystem adds all its stand-ins before any original is excluded.
+func (p *planner) replaceTransactionSystem() plan.Decision {
+	if !p.spec.replacesLogs() || !p.refuseKnobs().Idle() {
+		return plan.Decision{}
+	}
+	if d := p.l.Update(); adds(d) != nil && adds(d).Group != wire.Storage {
+		return d
+	}
+	return plan.Decision{}
+}
+
+// adds returns the first member that the decision adds.
+func adds(d plan.Decision) *plan.Member {
+	for _, step := range d.Steps {
+		if add, ok := step.(plan.Add); ok {
+			return add.Member
+		}
+	}
+	return nil
+}
+
+// refuseKnobs keeps a knob that the server only warns of from going further than its first member.
+func (p *planner) refuseKnobs() plan.Decision {
+	for _, m := range p.filter(func(m *plan.Member) bool { return p.server(m) != nil && m.Pod != nil }) {
+		for _, knob := range p.server(m).RefusedKnobs {
+			if value, wanted := p.targets[m.Group].Settings[knob]; wanted && value == m.Pod.Settings[knob] {
+				return plan.Block(plan.ReasonBadConfig, fmt.Sprintf(
+					"spec.config.%s: FoundationDB %s on %s does not know this knob, or cannot read its value: correct or remove it", knob, p.server(m).Release, m.Name))
+			}
+		}
+	}
+	return plan.Decision{}
+}
+
+// prepareStop lets one domain's members stop, from a whole database, with their storage in maintenance.
+func (p *planner) prepareStop(batch []*plan.Member, stop plan.Stop) (plan.Decision, []*plan.Member) {
+	if useless := plan.Filter(batch, func(m *plan.Member) bool {
+		return p.l.Down(m) || (p.l.Granted(m) && !p.l.Up(m) && stop == plan.ForRestart)
+	}); len(useless) > 0 {
+		return plan.Decision{}, append(useless, p.alreadyLetGo(batch, stop)...)
+	}
+	if len(batch) == 0 {
+		return plan.Decision{}, nil
+	}
+	together := stop == plan.ForRestart && p.spec.Updates.Batch == v1alpha1.BatchAll && len(p.domains.Among(batch)) > 1
+	if !together {
+		batch = p.inDomainOf(append(plan.Filter(batch, p.l.Granted), batch...)[0], batch)
+	}
+	if d := plan.First(p.awaitDatabase, func() plan.Decision { return p.awaitTurn(batch, stop) }); !d.Idle() {
+		return d, nil
+	}
+	batch, objection := p.l.Admit(batch, stop)
+	if len(batch) == 0 || together {
+		return objection, batch
+	}
+	if d := p.beginMaintenance(batch); !d.Idle() {
+		return d, nil
+	}
+	return plan.Decision{}, batch
+}
+
+// alreadyLetGo keeps the evictions that have been granted, which would otherwise be withdrawn.
+func (p *planner) alreadyLetGo(batch []*plan.Member, stop plan.Stop) []*plan.Member {
+	return plan.Filter(batch, func(m *plan.Member) bool { return stop == plan.ForEviction && p.l.Granted(m) && !p.l.Down(m) })
+}
+
+func (p *planner) inDomainOf(first *plan.Member, members []*plan.Member) []*plan.Member {
+	return plan.Filter(members, func(m *plan.Member) bool { return p.domains.Of(m) == p.domains.Of(first) })
+}
+
+func (p *planner) awaitTurn(batch []*plan.Member, stop plan.Stop) plan.Decision {
+	neighbours := p.inDomainOf(batch[0], p.cluster.Members)
+	// The database cannot be whole again until a drained node is back, and that drain has to end first.
+	if stop == plan.ForEviction && slices.ContainsFunc(neighbours, p.l.Granted) {
+		return p.awaitCopies()
+	}
+	return plan.First(p.awaitOrders, func() plan.Decision {
+		return p.l.AwaitMembers(p.filter(func(m *plan.Member) bool {
+			return m.In(plan.Terminating) && p.l.Stays(m) && !m.Lingers() && !m.Node.Lost
+		}))
+	}, func() plan.Decision {
+		// Another domain's turn comes when this one's grants have ended, whatever the rules would bear.
+		return p.l.AwaitMembers(p.filter(func(m *plan.Member) bool {
+			return p.l.Granted(m) && isStateful(m) && !slices.Contains(neighbours, m) && !p.isLongDown(m) && !p.neverRan(m)
+		}))
+	}, func() plan.Decision {
+		return p.awaitWhole(neighbours)
+	}, func() plan.Decision {
+		if slices.ContainsFunc(batch, p.causesRecovery) {
+			return p.pace()
+		}
+		return plan.Decision{}
+	})
+}

@@ -1,0 +1,76 @@
+package fdb
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/fdb/planner"
+	"theseus.dev/theseus/internal/engine/fdb/wire"
+)
+
+const (
+	maxMembers = 1000
+	// leastMemoryMiB has room for a server, its cache and fdbcli.
+	leastMemoryMiB = 512
+)
+
+var knobName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+
+// Validate implements engine.Engine.
+func (e Engine) Validate(c v1alpha1.Cluster) error {
+	spec, wanted := foundationDBOf(c).Spec, plannerSpec(c)
+	errs, members := []error{validateKnobs("spec", spec.Config), engine.ValidateCommon(c.CommonSpec(), name), validateCounts(wanted)}, 0
+	if objection := planner.Unsupported(wanted.Guess); objection != "" {
+		errs = append(errs, errors.New(objection))
+	}
+	for _, class := range planner.Classes() {
+		at := "spec.processes." + class
+		errs = append(errs, validateKnobs(at, classOf(spec, class).Config), engine.ValidateMerged(at, "knobs", e.Template(c, class), leastMemoryMiB))
+		members += wanted.Counts[class]
+	}
+	if members > maxMembers {
+		errs = append(errs, fmt.Errorf("spec.processes: has %d members in all, and the limit is %d", members, maxMembers))
+	}
+	return errors.Join(errs...)
+}
+
+func validateCounts(wanted planner.Spec) error {
+	configuration, copies := wanted.Configuration, wanted.Configuration.Copies()
+	for _, class := range []string{wire.Storage, wire.Log} {
+		if count := wanted.Counts[class]; count < copies {
+			return fmt.Errorf("spec.processes.%s.count: %s redundancy needs at least %d, and it is %d: raise it, or lower spec.redundancy",
+				class, configuration.Redundancy, copies, count)
+		}
+	}
+	if configuration.Logs < copies || configuration.Logs > wanted.Counts[wire.Log] {
+		return fmt.Errorf("spec.roles.logs: must be from %d, the copies that spec.redundancy keeps, to %d, the count of log members", copies, wanted.Counts[wire.Log])
+	}
+	return nil
+}
+
+func validateKnobs(at string, config v1alpha1.Config) error {
+	knobs, err := config.Strings("true", "false")
+	if err != nil {
+		return errors.New(at + strings.TrimPrefix(err.Error(), "spec"))
+	}
+	for _, key := range slices.Sorted(maps.Keys(knobs)) {
+		switch {
+		case slices.Contains(v1alpha1.FoundationDBOwnedKeys(), key):
+			return fmt.Errorf("%s.config.%s: Theseus manages this setting: remove it", at, key)
+		case strings.HasPrefix(key, "knob_"):
+			return fmt.Errorf("%s.config.%s: leave out the prefix, as in %s", at, key, strings.TrimPrefix(key, "knob_"))
+		case !knobName.MatchString(key):
+			return fmt.Errorf("%s.config: %q is not the name of a knob: use lower-case letters, digits and '_'", at, key)
+		case strings.ContainsFunc(knobs[key], unicode.IsControl):
+			return fmt.Errorf("%s.config.%s: has a line break or another control character: remove that", at, key)
+		}
+	}
+	return nil
+}

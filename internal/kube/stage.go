@@ -1,0 +1,46 @@
+package kube
+
+import (
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"theseus.dev/theseus/internal/agent"
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/plan"
+)
+
+// envStaged marks an ephemeral container as ours, and has the image as the user wrote it.
+const envStaged = "THESEUS_STAGED"
+
+// Stage adds a container that tries the image beside the pod's server, and exits. That is the one
+// way to have a node pull an image that needs no room there, and leaves nothing to clean up.
+func (s Scope) Stage(pod *corev1.Pod, image string) {
+	pod.Spec.EphemeralContainers = append(pod.Spec.EphemeralContainers, corev1.EphemeralContainer{EphemeralContainerCommon: corev1.EphemeralContainerCommon{
+		Name:                     "theseus-stage-" + strconv.Itoa(len(pod.Spec.EphemeralContainers)),
+		Image:                    image,
+		Command:                  s.Engine.Container(engine.Site{Trial: true}).Command,
+		Env:                      []corev1.EnvVar{{Name: envStaged, Value: image}},
+		VolumeMounts:             []corev1.VolumeMount{{Name: binVolume, MountPath: agent.BinDir, ReadOnly: true}},
+		SecurityContext:          restricted(),
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+	}})
+}
+
+func readStaged(pod *corev1.Pod) plan.Staged {
+	for _, container := range slices.Backward(pod.Spec.EphemeralContainers) {
+		i := slices.IndexFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == envStaged })
+		if i < 0 {
+			continue
+		}
+		staged := plan.Staged{Image: container.Env[i].Value}
+		for _, status := range pod.Status.EphemeralContainerStatuses {
+			if exit := status.State.Terminated; status.Name == container.Name {
+				staged.Ready, staged.Problem = exit != nil && exit.ExitCode == 0, oneLine(containerProblem(status, false))
+			}
+		}
+		return staged
+	}
+	return plan.Staged{}
+}
