@@ -30,7 +30,7 @@ const (
 	redis88  = "redis:8.8.0"
 )
 
-// cluster is a RedisCluster, or the shared part of a ring, in a namespace of its own. Its methods fail the test.
+// cluster is a RedisCluster, or the shared part of a ring or a database, in a namespace of its own. Its methods fail the test.
 type cluster struct {
 	*scene.Scene
 	t *testing.T
@@ -45,6 +45,7 @@ type cluster struct {
 	since    metav1.Time
 	// diagnosed is true if a subtest has said all there is to say.
 	diagnosed bool
+	finished  bool
 }
 
 // onVolumes is a spec to start from.
@@ -99,6 +100,10 @@ func prepare(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
 }
 
 func (c *cluster) finish() {
+	if c.finished {
+		return
+	}
+	c.finished = true
 	defer func() {
 		if c.t.Failed() && !c.diagnosed {
 			c.diagnose()

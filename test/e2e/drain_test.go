@@ -138,9 +138,12 @@ func TestFaultLostNode(t *testing.T) {
 // awaitReady goes on through a stall, which a long drain may cause.
 func (c *cluster) awaitReady() {
 	c.t.Helper()
-	c.await("the cluster to be Ready", func() bool {
-		return c.condition("Ready").Status == "True" && len(c.resource().CommonStatus().Grants) == 0
-	})
+	c.await("the cluster to be Ready", c.isSettled)
+}
+
+func (c *cluster) isSettled() bool {
+	c.t.Helper()
+	return c.condition("Ready").Status == "True" && len(c.resource().CommonStatus().Grants) == 0
 }
 
 func (c *cluster) awaitBudget(allowed string) {

@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"theseus.dev/theseus/test/scene"
 )
 
 // The keys lie on different shards, so the client must follow redirections.
@@ -29,7 +31,7 @@ func (c *cluster) runApplication(script string) string {
 		RestartPolicy: corev1.RestartPolicyNever,
 		Volumes:       []corev1.Volume{{Name: "secret", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: base}}}},
 		Containers: []corev1.Container{{
-			Name: "client", Image: valkey91, Command: []string{"sh", "-c", script}, SecurityContext: restricted(),
+			Name: "client", Image: valkey91, Command: []string{"sh", "-c", script}, SecurityContext: scene.Restricted(),
 			VolumeMounts: []corev1.VolumeMount{{Name: "secret", MountPath: "/secret"}},
 		}},
 	}}
@@ -78,6 +80,10 @@ func (c *cluster) wantNoPasswordIn(what, text string) {
 	c.t.Helper()
 	clients := name + "-" + c.engine.Name()
 	for _, name := range []string{clients, clients + "-control"} {
+		// Clients that are known by a certificate have no password.
+		if name == clients && c.engine.Needs().ClientCertificates {
+			continue
+		}
 		if strings.Contains(text, c.password(name)) {
 			c.t.Errorf("the password of Secret %s is in %s", name, what)
 		}

@@ -10,17 +10,8 @@ import (
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/test/lab"
+	"theseus.dev/theseus/test/scene"
 )
-
-func restricted() *corev1.SecurityContext {
-	return &corev1.SecurityContext{
-		RunAsNonRoot:             new(true),
-		RunAsUser:                new(int64(1000)),
-		AllowPrivilegeEscalation: new(false),
-		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-		SeccompProfile:           &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-	}
-}
 
 func TestRedisPodTemplate(t *testing.T) {
 	t.Parallel()
@@ -30,7 +21,7 @@ func TestRedisPodTemplate(t *testing.T) {
 		Spec: v1alpha1.PodSpec{
 			NodeSelector: map[string]string{corev1.LabelTopologyZone: "b"},
 			Containers: []corev1.Container{{
-				Name: "sidecar", Image: lab.ShellImage, SecurityContext: restricted(),
+				Name: "sidecar", Image: lab.ShellImage, SecurityContext: scene.Restricted(),
 				Command: []string{"sh", "-c", "trap exit TERM; sleep 3600 & wait"},
 			}},
 		},

@@ -118,19 +118,11 @@ func TestFaultCertificateRotation(t *testing.T) {
 	pods, generated := c.podUIDs(), c.Login(c.secret(base))
 	c.wantEqual("members that admit a client without TLS", c.admitting("", writes.Login{Password: generated.Password}), 0)
 
-	authority, err := credentials.Authority{}.Renewed(time.Now())
-	c.must(err)
-	// renew does what cert-manager would, and adds a name to know the certificate by.
-	renew := func(mark string) {
-		names := []string{base + "." + c.Namespace + ".svc", "*." + base + "-members." + c.Namespace + ".svc", mark}
-		certificate, err := authority.Issue(nil, names, time.Now())
-		c.must(err)
-		c.putSecret("mine", map[string]string{corev1.TLSCertKey: certificate.Chain, corev1.TLSPrivateKeyKey: certificate.Key, kube.CAKey: certificate.CA})
-	}
+	authority := c.newAuthority()
 	c.spec.TLS.SecretName = "mine"
-	c.rotate("another CA", func() { renew("first.test"); c.submit() }, func(login writes.Login) bool { return login.TrustedCAs == authority.Certificate })
+	c.rotate("another CA", func() { c.renew(authority, "first.test"); c.submit() }, func(login writes.Login) bool { return login.TrustedCAs == authority.Certificate })
 	c.wantEqual("members that a client of the old CA trusts", c.admitting("", generated), 0)
-	c.rotate("a renewal", func() { renew("second.test") }, func(login writes.Login) bool { return c.allPresent("second.test", login) })
+	c.rotate("a renewal", func() { c.renew(authority, "second.test") }, func(login writes.Login) bool { return c.allPresent("6379", "second.test", login.TrustedCAs) })
 	c.wait()
 	c.wantEqual("pods left alone", kept(pods, c.podUIDs()), 2)
 	c.wantEqual("restarts", c.restarts(), int32(0))
@@ -144,12 +136,29 @@ func TestFaultCertificateRotation(t *testing.T) {
 	}
 }
 
+func (c *cluster) newAuthority() credentials.Authority {
+	c.t.Helper()
+	authority, err := credentials.Authority{}.Renewed(time.Now())
+	c.must(err)
+	return authority
+}
+
+// renew does to the Secret "mine" what cert-manager would, and adds a name to know the certificate by.
+func (c *cluster) renew(authority credentials.Authority, mark string) {
+	c.t.Helper()
+	service := name + "-" + c.engine.Name()
+	names := []string{service + "." + c.Namespace + ".svc", "*." + service + "-members." + c.Namespace + ".svc", mark}
+	certificate, err := authority.Issue(nil, names, time.Now())
+	c.must(err)
+	c.putSecret("mine", map[string]string{corev1.TLSCertKey: certificate.Chain, corev1.TLSPrivateKeyKey: certificate.Key, kube.CAKey: certificate.CA})
+}
+
 // allPresent tells whether every member's certificate has the name.
-func (c *cluster) allPresent(dnsName string, login writes.Login) bool {
+func (c *cluster) allPresent(port, dnsName, trustedCAs string) bool {
 	c.t.Helper()
 	return !slices.ContainsFunc(keys(c.pods()), func(member string) bool {
-		dialer := tls.Dialer{Config: credentials.ClientConfig(login.TrustedCAs, dnsName)}
-		conn, err := dialer.DialContext(c.ctx(), "tcp", net.JoinHostPort(c.pods()[member].Status.PodIP, "6379"))
+		dialer := tls.Dialer{Config: credentials.ClientConfig(trustedCAs, dnsName)}
+		conn, err := dialer.DialContext(c.ctx(), "tcp", net.JoinHostPort(c.pods()[member].Status.PodIP, port))
 		return err != nil || conn.Close() != nil
 	})
 }

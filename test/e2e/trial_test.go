@@ -8,28 +8,42 @@ import (
 	"theseus.dev/theseus/api/v1alpha1"
 )
 
-// A trial is a subtest that harms a cluster, which must then become whole again by itself.
-type trial struct {
+// A trialOf is a subtest that changes or harms a cluster, which must then become whole again by itself.
+type trialOf[S subject] struct {
 	name string
-	harm func(*cluster)
+	harm func(S)
 }
 
-// runTrials gives one cluster to each trial in turn, and a new one after a failure.
+type trial = trialOf[*cluster]
+
+// A subject is a cluster with its engine's checks.
+type subject interface {
+	common() *cluster
+	awaitWhole()
+	wantAsSpecified()
+}
+
+func (c *cluster) common() *cluster { return c }
+
 func runTrials(t *testing.T, spec v1alpha1.RedisClusterSpec, trials ...trial) {
 	t.Helper()
-	var c *cluster
-	for _, trial := range trials {
-		if c == nil {
-			c = create(t, spec)
-		}
-		if !t.Run(trial.name, func(t *testing.T) { c.undergo(t, trial) }) {
-			c.load.stop()
-			c = nil
+	runTrialsOn(t, func() *cluster { return create(t, spec) }, trials...)
+}
+
+// runTrialsOn gives one cluster to each trial in turn, and a new one after a failure.
+func runTrialsOn[S subject](t *testing.T, create func() S, trials ...trialOf[S]) {
+	t.Helper()
+	s := create()
+	for i, trial := range trials {
+		if !t.Run(trial.name, func(t *testing.T) { trial.run(t, s) }) && i < len(trials)-1 {
+			s.common().finish()
+			s = create()
 		}
 	}
 }
 
-func (c *cluster) undergo(t *testing.T, trial trial) {
+func (trial trialOf[S]) run(t *testing.T, s S) {
+	c := s.common()
 	parent := c.t
 	c.t = t
 	t.Cleanup(func() {
@@ -41,10 +55,10 @@ func (c *cluster) undergo(t *testing.T, trial trial) {
 		}
 	})
 	c.stage(trial.name, func() {
-		trial.harm(c)
-		c.awaitWhole()
+		trial.harm(s)
+		s.awaitWhole()
 	})
-	c.wantAsSpecified()
+	s.wantAsSpecified()
 	c.load.wantNothingMissing()
 	c.load.next()
 }

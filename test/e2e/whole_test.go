@@ -33,7 +33,7 @@ func (c *cluster) awaitWhole() {
 	}()
 	c.await("the cluster to be whole and Ready", func() bool {
 		flaw = c.findFlaw()
-		return flaw == nil && c.condition("Ready").Status == "True" && len(c.resource().CommonStatus().Grants) == 0
+		return flaw == nil && c.isSettled()
 	})
 }
 

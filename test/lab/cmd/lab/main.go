@@ -13,13 +13,12 @@ import (
 	"time"
 
 	"theseus.dev/theseus/test/lab"
-	"theseus.dev/theseus/test/tools"
 )
 
 const usage = `usage:
   lab up [--bare]             start a lab and, unless --bare, install Theseus
   lab install                 rebuild Theseus and upgrade it in the lab
-  lab load IMAGE...           put Cassandra images on the workers
+  lab load IMAGE...           put Cassandra or FoundationDB images on the workers
   lab run [--bare] -- CMD...  run CMD on the lab's network; start a lab for it if none is up
   lab on MACHINE CMD...       run CMD on a machine
   lab down                    remove the lab`
@@ -109,23 +108,6 @@ func install(ctx context.Context) error {
 	}
 	l.Progress = os.Stderr
 	return l.InstallTheseus(ctx)
-}
-
-func load(ctx context.Context, tags []string) error {
-	l, err := lab.Open()
-	if err != nil {
-		return err
-	}
-	l.Progress = os.Stderr
-	if err := tools.Install(ctx, os.Stderr, "cassandra"); err != nil {
-		return err
-	}
-	for _, tag := range tags {
-		if err := l.LoadCassandra(ctx, tag); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func run(ctx context.Context, bare bool, argv []string) (err error) {
