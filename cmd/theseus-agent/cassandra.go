@@ -19,7 +19,7 @@ func runCassandra(ctx context.Context, verb string, args []string) error {
 	case "try":
 		return reported(tryCassandra())
 	case "shell":
-		return cassandraShell(args)
+		return withPod(cassandraagent.Shell, args)
 	}
 	return errUsage
 }
@@ -53,12 +53,4 @@ func tryCassandra() error {
 		return err
 	}
 	return agent.LastWords(image.Release)
-}
-
-func cassandraShell(args []string) error {
-	pod, err := agent.ReadPod(agent.SecretDir)
-	if err != nil {
-		return err
-	}
-	return cassandraagent.Shell(pod, args)
 }

@@ -22,7 +22,10 @@ var errUsage = errors.New(`usage:
   theseus-agent redis shell [ARGS...]
   theseus-agent cassandra serve --hostname=NAME --cluster=NAME --datacenter=NAME --rack=NAME
   theseus-agent cassandra try
-  theseus-agent cassandra shell [ARGS...]`)
+  theseus-agent cassandra shell [ARGS...]
+  theseus-agent foundationdb serve --hostname=NAME --member=NAME --class=NAME [--zone=NAME]
+  theseus-agent foundationdb try
+  theseus-agent foundationdb shell [ARGS...]`)
 
 func main() {
 	// The agent's memory comes out of the server's limit.
@@ -46,8 +49,18 @@ func run(ctx context.Context, args []string) error {
 		return runRedis(ctx, args[1], args[2:])
 	case len(args) >= 2 && args[0] == "cassandra":
 		return runCassandra(ctx, args[1], args[2:])
+	case len(args) >= 2 && args[0] == "foundationdb":
+		return runFoundationDB(ctx, args[1], args[2:])
 	}
 	return errUsage
+}
+
+func withPod(shell func(agent.Pod, []string) error, args []string) error {
+	pod, err := agent.ReadPod(agent.SecretDir)
+	if err != nil {
+		return err
+	}
+	return shell(pod, args)
 }
 
 // reported also shows a failure in the pod's status, where the operator reads it.

@@ -18,7 +18,7 @@ func runRedis(ctx context.Context, verb string, args []string) error {
 	case "try":
 		return reported(tryRedis(ctx, args))
 	case "shell":
-		return redisShell(args)
+		return withPod(redisagent.Shell, args)
 	}
 	return errUsage
 }
@@ -48,14 +48,6 @@ func tryRedis(ctx context.Context, args []string) error {
 		return err
 	}
 	return agent.LastWords(string(report))
-}
-
-func redisShell(args []string) error {
-	pod, err := agent.ReadPod(agent.SecretDir)
-	if err != nil {
-		return err
-	}
-	return redisagent.Shell(pod, args)
 }
 
 func newRedisAgent(args []string) (*redisagent.Agent, error) {

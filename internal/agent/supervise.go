@@ -77,3 +77,13 @@ func exitError(state *os.ProcessState, lastLines []string) error {
 	}
 	return &ExitError{status, fmt.Sprintf("the server ended with %s: %s", state, strings.Join(lastLines, "\n"))}
 }
+
+// Pause reports whether ctx outlasted the wait.
+func Pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(wait):
+		return true
+	}
+}

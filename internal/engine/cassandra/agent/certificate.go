@@ -1,7 +1,6 @@
 package cassandraagent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -10,6 +9,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
@@ -27,8 +27,8 @@ func (a *Agent) writeCertificate(c credentials.Certificate) error {
 		return err
 	}
 	return cmp.Or(
-		writeFile(filepath.Join(a.RunDir, caFile), []byte(credentials.OnlyCertificates(c.CA))),
-		writeFile(filepath.Join(a.RunDir, keyFile), keystore))
+		agent.WriteFile(filepath.Join(a.RunDir, caFile), []byte(credentials.OnlyCertificates(c.CA))),
+		agent.WriteFile(filepath.Join(a.RunDir, keyFile), keystore))
 }
 
 // keystoreOf gives the key in PKCS #8, the only form that the server reads.
@@ -55,28 +55,9 @@ func (m *member) reloadCertificate(ctx context.Context, wanted *credentials.TLS)
 	if err := m.ask(ctx, jolokia.Run(messaging, "reloadSslCertificates")); err != nil {
 		return err
 	}
-	if err := m.checkPresents(ctx, wanted.Chain); err != nil {
+	if err := agent.CheckPresents(ctx, hostPort(m.loopback(), wire.Port), wanted.Chain); err != nil {
 		return err
 	}
 	s.certificate = wanted.Certificate
 	return nil
-}
-
-// checkPresents is needed because a server only logs a certificate that it cannot load.
-func (m *member) checkPresents(ctx context.Context, chain string) error {
-	ctx, cancel := context.WithTimeout(ctx, cqlTimeout)
-	defer cancel()
-	leaf, _ := pem.Decode([]byte(credentials.OnlyCertificates(chain)))
-	config := localTLS()
-	config.VerifyConnection = func(state tls.ConnectionState) error {
-		if !bytes.Equal(state.PeerCertificates[0].Raw, leaf.Bytes) {
-			return errors.New("the server has not taken the new certificate: see its log")
-		}
-		return nil
-	}
-	conn, err := (&tls.Dialer{Config: config}).DialContext(ctx, "tcp", hostPort(m.loopback(), wire.Port))
-	if err == nil {
-		_ = conn.Close()
-	}
-	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
 
@@ -48,7 +49,7 @@ func (c config) writeYAML() error {
 	if err != nil {
 		return err
 	}
-	return writeFile(c.confPath(configFile), rendered)
+	return agent.WriteFile(c.confPath(configFile), rendered)
 }
 
 // yaml lays over the image's keys our defaults, the user's settings, and last the keys that we own.

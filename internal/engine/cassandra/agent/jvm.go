@@ -43,7 +43,7 @@ func (c config) prepare(jmx jolokia.Client) (agent.Server, error) {
 	if err := c.copyConf(); err != nil {
 		return agent.Server{}, fmt.Errorf("copying the image's configuration: %w", err)
 	}
-	write := func(file, content string) error { return writeFile(c.confPath(file), []byte(content)) }
+	write := func(file, content string) error { return agent.WriteFile(c.confPath(file), []byte(content)) }
 	err = cmp.Or(
 		c.writeYAML(),
 		write("logback.xml", logback),

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
@@ -33,7 +34,7 @@ type logins struct {
 // keepLogins secures the member, and from then on keeps its credentials like the pod's.
 func (m *member) keepLogins(ctx context.Context) {
 	for wait := startPoll; !m.logins.secured.Load(); {
-		if !pause(ctx, wait) {
+		if !agent.Pause(ctx, wait) {
 			return
 		}
 		if p, err := m.pulse(ctx); err != nil || !p.serving {
@@ -47,7 +48,7 @@ func (m *member) keepLogins(ctx context.Context) {
 		}
 	}
 	defer background(ctx, m.keeper.Run)()
-	for wait := loginPoll; pause(ctx, wait); {
+	for wait := loginPoll; agent.Pause(ctx, wait); {
 		wait = loginPoll
 		if err := m.followClientPassword(ctx); err != nil && ctx.Err() == nil {
 			m.report(err)
@@ -73,7 +74,7 @@ func (m *member) secure(ctx context.Context) error {
 	}
 	// The founder's caches let the default superuser in for some seconds more.
 	for m.volume.read().Founder && m.withSession(login{defaultUser, defaultUser}, func(session) error { return nil }) == nil {
-		if !pause(ctx, startPoll) {
+		if !agent.Pause(ctx, startPoll) {
 			return ctx.Err()
 		}
 	}

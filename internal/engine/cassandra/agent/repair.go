@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
@@ -41,7 +42,7 @@ func (j *job) repairEach(ctx context.Context, names []string) error {
 // awaitRepair outlasts a failed read, since the repair goes on all the same.
 func (j *job) awaitRepair(ctx context.Context, command int) error {
 	heard := time.Now()
-	for wait := firstRepairPoll; pause(ctx, wait); wait = min(2*wait, repairPoll) {
+	for wait := firstRepairPoll; agent.Pause(ctx, wait); wait = min(2*wait, repairPoll) {
 		var (
 			status    []string // the outcome, and then messages
 			validated int64

@@ -107,7 +107,7 @@ func (m *member) drain(ctx context.Context) {
 
 // watch sees the member become Normal even if no operator asks, and returns if the server is of no more use.
 func (m *member) watch(ctx context.Context) error {
-	for wait := startPoll; pause(ctx, wait); {
+	for wait := startPoll; agent.Pause(ctx, wait); {
 		p, err := m.pulse(ctx)
 		switch {
 		case err != nil:

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
 )
 
@@ -60,7 +61,7 @@ func (m *member) awaitSeeds(ctx context.Context) []netip.Addr {
 			return seeds
 		}
 		m.report(fmt.Errorf("no seed has an address yet: %v", m.volume.read().Seeds))
-		if !pause(ctx, firstSeedPoll) {
+		if !agent.Pause(ctx, firstSeedPoll) {
 			return nil
 		}
 	}
@@ -68,7 +69,7 @@ func (m *member) awaitSeeds(ctx context.Context) []netip.Addr {
 
 // followSeeds is how members find each other after all have moved.
 func (m *member) followSeeds(ctx context.Context, c config) {
-	for pause(ctx, seedPoll) {
+	for agent.Pause(ctx, seedPoll) {
 		next := c
 		next.seeds = m.seeds(ctx)
 		if len(next.seeds) == 0 || slices.Equal(next.seeds, c.seeds) || !m.server.Load().up.Load() {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
@@ -76,7 +77,7 @@ func (j *job) do(ctx context.Context, work func(*job, context.Context) error) {
 		err = work(j, ctx)
 	}
 	if errors.Is(err, jolokia.ErrNoAnswer) {
-		pause(ctx, deathWait)
+		agent.Pause(ctx, deathWait)
 	}
 	result := wire.Result{ID: j.ID, Kind: j.Kind, Ended: time.Now().Unix()}
 	if err != nil {

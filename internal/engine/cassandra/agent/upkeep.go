@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/agent/jolokia"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 )
@@ -89,7 +90,7 @@ func (j *job) rewrite(ctx context.Context, operation string, arguments ...any) e
 
 // followCompactions shows progress within a keyspace, which can take hours.
 func (j *job) followCompactions(ctx context.Context) {
-	for pause(ctx, compactionPoll) {
+	for agent.Pause(ctx, compactionPoll) {
 		var running []struct {
 			Completed int64 `json:",string"`
 		}

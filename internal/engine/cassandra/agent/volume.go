@@ -2,7 +2,6 @@ package cassandraagent
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"theseus.dev/theseus/internal/agent"
 )
 
 // What the volume holds.
@@ -94,7 +95,7 @@ func (v *volume) try(change func(*marks) error) error {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	if err := writeFile(filepath.Join(v.dir, marksFile), after); err != nil {
+	if err := agent.WriteFile(filepath.Join(v.dir, marksFile), after); err != nil {
 		return err
 	}
 	v.marks = next
@@ -122,24 +123,4 @@ func (v *volume) space() (free, size int64, err error) {
 	var stat syscall.Statfs_t
 	err = syscall.Statfs(v.dir, &stat)
 	return int64(stat.Bavail) * int64(stat.Bsize), int64(stat.Blocks) * int64(stat.Bsize), err //nolint:gosec,unconvert // no volume is that large, and the types vary by system
-}
-
-// writeFile leaves the old content or the new, whenever the power fails.
-func writeFile(path string, content []byte) error {
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return cmp.Or(dir.Sync(), dir.Close())
 }
