@@ -32,7 +32,7 @@ func Preview(c *Cluster, e Engine) Forecast {
 		marks := slices.ContainsFunc(c.Members, func(m *Member) bool { return !m.Leaving && slices.Contains(v.Leaving, m.Name) })
 		c.Record(v)
 		if len(v.Steps)+len(v.Upkeep) == 0 && !marks {
-			f.end(v.Wait, Crowding(c, spec))
+			f.end(v.Wait, Crowding(c, e.Spec(c)))
 			return f
 		}
 		if len(v.Steps) > 0 {

@@ -79,7 +79,7 @@ func (p *planner) awaitMigration() plan.Decision {
 	if !p.db.Configuration.Migrating {
 		return plan.Decision{}
 	}
-	return p.awaitMovement(fmt.Sprintf("%s left to refill as %s", plan.Count(len(p.unmigrated()), "storage member"), p.spec.Configuration.Engine))
+	return p.awaitMovement(fmt.Sprintf("storage is being refilled as %s, with %s yet to begin", p.spec.Configuration.Engine, plan.Count(len(p.unmigrated()), "member")))
 }
 
 // describe says what differs.
@@ -101,7 +101,7 @@ func describe(have, wanted wire.Configuration) string {
 	case wanted.Migrating && !have.Migrating:
 		changes = append(changes, "(storage is refilled a member at a time)")
 	case have.Migrating && !wanted.Migrating:
-		changes = append(changes, "(storage has been refilled)")
+		changes = append(changes, "(the refilling of storage ends)")
 	}
 	return strings.Join(changes, " ")
 }

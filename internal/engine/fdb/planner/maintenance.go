@@ -25,6 +25,8 @@ func (p *planner) beginMaintenance(batch []*plan.Member) plan.Decision {
 	switch {
 	case len(storage) == 0 || present.Domain == p.zoneID(storage[0]):
 		return plan.Decision{}
+	case present.Domain == wire.AllDomains:
+		return plan.WaitFor(plan.Trouble, plan.ReasonUnsafe, "somebody has the database ignore failed storage: `datadistribution enable ssfailure` in fdbcli ends that")
 	case present.Domain != "" && !present.Ours:
 		return plan.WaitFor(plan.Trouble, plan.ReasonUnsafe, fmt.Sprintf(
 			"somebody else has %s %s in maintenance: `maintenance off` in fdbcli ends it", p.domains.Noun(), present.Domain))

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"theseus.dev/theseus/internal/engine/fdb/wire"
@@ -10,16 +11,17 @@ import (
 
 // Predict implements plan.Engine.
 func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
+	var started []*plan.Member
 	for _, step := range steps {
 		switch s := step.(type) {
 		case plan.Add:
-			e.start(c, s.Member)
+			started = append(started, s.Member)
 		case plan.Restart:
-			e.start(c, s.Member)
+			started = append(started, s.Member)
 		case plan.PutBack:
-			e.start(c, s.Member)
+			started = append(started, s.Member)
 		case plan.Evict:
-			e.start(c, s.Member)
+			started = append(started, s.Member)
 		case plan.Remove:
 			delete(e.servers.Answered, s.Member.Name)
 			e.dropProcess(s.Member)
@@ -34,6 +36,7 @@ func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
 			e.carryOut(c, s)
 		}
 	}
+	e.start(c, started)
 	e.settleDatabase(c)
 }
 
@@ -59,24 +62,27 @@ func (p *planner) expected() string {
 	return cmp.Or(release, OldestRelease)
 }
 
-// start gives a member a new agent, which finds what the volume has.
-func (e *Engine) start(c *plan.Cluster, m *plan.Member) {
-	before := cmp.Or(e.servers.Answered[m.Name], &wire.State{})
-	delete(e.servers.Answered, m.Name)
-	release := cmp.Or(Guess(m.Pod.Image, ""), before.Release, OldestRelease)
-	if m.Pod.Image == e.spec.Image {
-		release = e.read(c, plan.Spec{}).expected()
+// start gives the members new agents.
+func (e *Engine) start(c *plan.Cluster, members []*plan.Member) {
+	before := maps.Clone(e.servers.Answered)
+	for _, m := range members {
+		delete(e.servers.Answered, m.Name)
+		e.dropProcess(m)
 	}
-	e.servers.Answered[m.Name] = &wire.State{Release: release}
-	e.dropProcess(m)
-	switch {
-	case !isStateful(m):
-	case !before.Connection.IsZero():
-		e.join(m, before.Connection)
-		e.servers.Answered[m.Name].Used = before.Used
-	case m.Identity != "" && before.Release == "":
-		e.join(m, wire.Connection{Description: m.Identity, ID: e.servers.Database.Connection.ID, Coordinators: e.servers.Database.Connection.Coordinators})
-		e.servers.Answered[m.Name].Used = true
+	wanted := e.read(c, plan.Spec{}).expected()
+	for _, m := range members {
+		old, s := cmp.Or(before[m.Name], &wire.State{}), &wire.State{Release: wanted}
+		if e.servers.Answered[m.Name] = s; m.Pod.Image != e.spec.Image {
+			s.Release = cmp.Or(Guess(m.Pod.Image, ""), old.Release, wanted)
+		}
+		if before[m.Name] == nil && m.Identity != "" {
+			old.Connection, old.Used = e.servers.Database.Connection, true
+			old.Connection.Description = m.Identity
+		}
+		if isStateful(m) && !old.Connection.IsZero() {
+			s.Used = old.Used
+			e.join(m, old.Connection)
+		}
 	}
 }
 

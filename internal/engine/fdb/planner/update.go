@@ -13,9 +13,13 @@ func (s Spec) replacesLogs() bool {
 	return s.Updates.Strategy == v1alpha1.StrategyReplaceTransactionSystem
 }
 
-// update adds no stand-ins while the last are taking over, so that one batch at a time is doubled.
+// update stops no member while others are joining, and adds no stand-ins while the last are taking
+// over, so that one batch at a time is doubled.
 func (p *planner) update() plan.Decision {
 	d := p.l.Update()
+	if newcomers := p.l.AwaitNewcomers(); len(d.Steps) > 0 && newcomers.Wait != nil && newcomers.Wait.Kind == plan.Progress && adds(d) == nil {
+		return newcomers
+	}
 	if wait := p.l.Shrink().Wait; adds(d) != nil && wait != nil && wait.Kind == plan.Progress {
 		return plan.Decision{}
 	}
@@ -73,11 +77,15 @@ func (p *planner) prepareStop(batch []*plan.Member, stop plan.Stop) (plan.Decisi
 	if d := plan.First(p.awaitDatabase, func() plan.Decision { return p.awaitTurn(batch, stop) }); !d.Idle() {
 		return d, nil
 	}
-	batch, objection := p.l.Admit(batch, stop)
-	if len(batch) == 0 || together {
-		return objection, batch
+	// Stateless members are in no rule, and must not spend a recovery on a wave that cannot go.
+	if stateful := plan.Filter(batch, isStateful); len(stateful) > 0 {
+		admitted, objection := p.l.Admit(stateful, stop)
+		if len(admitted) == 0 {
+			return objection, nil
+		}
+		batch = plan.Filter(batch, func(m *plan.Member) bool { return !isStateful(m) || slices.Contains(admitted, m) })
 	}
-	if d := p.beginMaintenance(batch); !d.Idle() {
+	if d := p.beginMaintenance(batch); !together && !d.Idle() {
 		return d, nil
 	}
 	return plan.Decision{}, batch
@@ -103,9 +111,9 @@ func (p *planner) awaitTurn(batch []*plan.Member, stop plan.Stop) plan.Decision 
 			return m.In(plan.Terminating) && p.l.Stays(m) && !m.Lingers() && !m.Node.Lost
 		}))
 	}, func() plan.Decision {
-		// Another domain's turn comes when this one's grants have ended, whatever the rules would bear.
+		// The database calls itself whole until it has missed them.
 		return p.l.AwaitMembers(p.filter(func(m *plan.Member) bool {
-			return p.l.Granted(m) && isStateful(m) && !slices.Contains(neighbours, m) && !p.isLongDown(m) && !p.neverRan(m)
+			return isStateful(m) && !slices.Contains(neighbours, m) && !p.isLongDown(m) && !p.holdsNothing(m)
 		}))
 	}, func() plan.Decision {
 		return p.awaitWhole(neighbours)
