@@ -172,11 +172,12 @@ type Roles struct {
 
 // MutualTLS has clients show a certificate too.
 // +kubebuilder:validation:XValidation:rule="!has(self.disabled) || !self.disabled || !has(self.secretName) && !has(self.verifyPeers)",fieldPath=".disabled",message="cannot be given together with secretName or verifyPeers: remove one"
+// +kubebuilder:validation:XValidation:rule="!has(self.verifyPeers) || has(self.secretName)",fieldPath=".verifyPeers",message="is for a CA that also signs for others, and could shut out the certificates that Theseus issues: give secretName too, or remove it"
 type MutualTLS struct {
 	TLS `json:",inline"`
 
 	// VerifyPeers narrows which of the CA's certificates are let in, as in S.OU=orders.
-	// The members' own must pass.
+	// It needs SecretName, and the members' own must pass.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	// +kubebuilder:validation:Pattern=`^[ -~]+$`

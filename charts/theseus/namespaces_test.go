@@ -20,6 +20,7 @@ import (
 	"theseus.dev/theseus/internal/controller"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/cassandra"
+	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/test/apiserver"
 	"theseus.dev/theseus/test/tools"
@@ -30,7 +31,7 @@ const operatorAccount = "system:serviceaccount:default:theseus"
 // TestMain lets the test's own program stand for cmd/theseus.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "operator" {
-		engines := []engine.Engine{redis.Engine{}, cassandra.Engine{}}
+		engines := []engine.Engine{redis.Engine{}, cassandra.Engine{}, fdb.Engine{}}
 		os.Exit(cli.Main(engines, controller.Command(engines)))
 	}
 	m.Run()
@@ -48,6 +49,11 @@ func TestLimitedOperator(t *testing.T) {
 			t.Errorf("may it %s? %s", request, out)
 		}
 	}
+	i.wantOutput("yes", "auth", "can-i", "--as", operatorAccount, "update", "pods", "--subresource", "ephemeralcontainers", "-n", "shop")
+	i.kubectl("", "create", "-n", "shop", "-f", "../../examples/foundationdb.yaml")
+	i.await("FoundationDB's members", func() bool {
+		return len(strings.Fields(i.kubectl("", "get", "pods", "-n", "shop", "-l", "theseus.dev/engine=foundationdb", "-o", "name"))) == 8
+	})
 	if free := i.freeAnswer(); free != "" {
 		t.Errorf("it says that a node is free: %s", free)
 	}

@@ -57,9 +57,11 @@ func rewrite(path string) error {
 
 func refine(root *schema, kind string) {
 	edit(root, "metadata", declareName)
-	edit(root, "spec.config", func(config *schema) { refuseKeys(config, ownedKeys[kind]) })
-	edit(root, "spec.storage.size", boundSize)
-	edit(root, "spec.resources", boundRequests)
+	for _, level := range []string{"spec", "spec.processes.storage", "spec.processes.log", "spec.processes.stateless"} {
+		edit(root, level+".config", func(config *schema) { refuseKeys(config, ownedKeys[kind]) })
+		edit(root, level+".storage.size", boundSize)
+		edit(root, level+".resources", boundRequests)
+	}
 	edit(root, "spec.podTemplate.spec", dropCoreDescriptions)
 	if kind != "FoundationDBCluster" {
 		edit(root, "spec.updates.strategy", dropTransactionSystem)

@@ -11,13 +11,14 @@ import (
 	"theseus.dev/theseus/internal/cli"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/cassandra"
+	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/engine/redis"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	run := func() { os.Exit(cli.Main([]engine.Engine{redis.Engine{}, cassandra.Engine{}})) }
+	run := func() { os.Exit(cli.Main([]engine.Engine{redis.Engine{}, cassandra.Engine{}, fdb.Engine{}})) }
 	testscript.Main(m, map[string]func(){"theseus": run, "kubectl-theseus": run, "kubectl_complete-theseus": run})
 }
 

@@ -11,6 +11,7 @@ var cassandraVerdicts = []verdict{
 
 	{spec: "datacenters: [{name: dc1, racks: [{name: r1}]}]", path: "spec.storage", hint: "give a size"},
 	{spec: "storage: {size: 1Gi}", path: "spec.datacenters", hint: "Required"},
+	{spec: oneRack + ", updates: {strategy: ReplaceTransactionSystem}", path: "spec.updates.strategy", hint: `"Restart", "Replace"`},
 	{spec: oneRack + ", zones: [a]", path: "spec.zones", hint: "each rack"},
 	{spec: oneRack + ", config: {cluster_name: x}", path: "spec.config.cluster_name", hint: "remove it"},
 	{spec: oneRack + ", jvmOptions: [Xmx1G]", path: "spec.jvmOptions[0]"},

@@ -14,11 +14,12 @@ import (
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/cassandra"
+	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/internal/manifest"
 )
 
-var engines = []engine.Engine{redis.Engine{}, cassandra.Engine{}}
+var engines = []engine.Engine{redis.Engine{}, cassandra.Engine{}, fdb.Engine{}}
 
 const clean = `apiVersion: theseus.dev/v1alpha1
 kind: RedisCluster

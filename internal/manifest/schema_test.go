@@ -76,6 +76,7 @@ var verdicts = []verdict{
 	{spec: "zones: ['a b']", path: "spec.zones[0]"},
 	{spec: "updates: {batch: All}", path: "spec.updates.batch", hint: "allowDowntime"},
 	{spec: "updates: {batch: zone}", path: "spec.updates.batch", hint: `"Zone"`},
+	{spec: "updates: {strategy: ReplaceTransactionSystem}", path: "spec.updates.strategy", hint: `"Restart", "Replace"`},
 	{spec: "updates: {canary: -1}", path: "spec.updates.canary"},
 	{spec: "config: {port: 6380}", path: "spec.config.port", hint: "remove it"},
 	{spec: "config: {appendonly: no}", path: "spec.config.appendonly", hint: "remove it"},
@@ -98,6 +99,14 @@ var verdicts = []verdict{
 	{old: "storage: {size: 1Gi}", spec: "storage: {size: 1G}", path: "spec.storage.size", hint: "cannot shrink"},
 	{old: "storage: {size: 2048}", spec: "storage: {size: 1Ki}", path: "spec.storage.size", hint: "cannot shrink"},
 	{old: "storage: {size: 1Gi}", spec: "", path: "spec.storage", hint: "cannot be removed"},
+}
+
+func ofKind(kind string, verdicts []verdict) []verdict {
+	verdicts = slices.Clone(verdicts)
+	for i := range verdicts {
+		verdicts[i].kind = kind
+	}
+	return verdicts
 }
 
 func manyKeys(n int) string {
@@ -125,16 +134,15 @@ func TestSchemaAgainstAPIServer(t *testing.T) {
 	must(t, v1alpha1.AddToScheme(scheme))
 	server, err := client.New(config, client.Options{Scheme: scheme, FieldValidation: metav1.FieldValidationStrict})
 	must(t, err)
-	for i, v := range slices.Concat(verdicts, cassandraVerdicts) {
-		if i >= len(verdicts) {
-			v.kind = "CassandraCluster"
-		}
+	for i, v := range slices.Concat(verdicts, ofKind("CassandraCluster", cassandraVerdicts), ofKind("FoundationDBCluster", foundationDBVerdicts)) {
 		v.metadata = cmp.Or(v.metadata, fmt.Sprintf("name: case-%d", i))
 		t.Run(fmt.Sprintf("%.30s %.60s", v.metadata, v.spec), func(t *testing.T) { v.check(t, server) })
 	}
 	for _, key := range v1alpha1.RedisOwnedKeys() {
 		verdict{metadata: "name: owned", spec: "config: {" + key + ": x}", path: "spec.config." + key + ": Forbidden"}.check(t, server)
 	}
+	t.Run("FoundationDB's defaults", func(t *testing.T) { checkFoundationDBDefaults(t, server) })
+	t.Run("FoundationDB's Operations", func(t *testing.T) { checkFoundationDBOperations(t, server) })
 	t.Run("scale and columns", func(t *testing.T) { checkScaleAndColumns(t, config, server) })
 }
 

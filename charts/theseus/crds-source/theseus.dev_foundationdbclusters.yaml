@@ -3474,12 +3474,20 @@ spec:
                       are 1, 3 or 5.
                     properties:
                       config:
-                        additionalProperties:
-                          x-kubernetes-preserve-unknown-fields: true
                         description: Config holds knobs, which take the place of the
                           cluster's of the same name.
                         maxProperties: 256
+                        properties:
+                          tls_cert_refresh_delay_seconds:
+                            description: 'Refused: Theseus manages this setting.'
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - fieldPath: .tls_cert_refresh_delay_seconds
+                          message: 'Theseus manages this setting: remove it'
+                          reason: FieldValueForbidden
+                          rule: '!has(dyn(self).tls_cert_refresh_delay_seconds)'
                       count:
                         format: int32
                         maximum: 500
@@ -3547,6 +3555,65 @@ spec:
                               More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                             type: object
                         type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .requests.cpu
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.requests) || !has(self.requests.cpu) ||
+                            (type(self.requests[''cpu'']) == int || !self.requests[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''cpu''])) && sign((type(self.requests[''cpu''])
+                            == int ? quantity(''0'').add(int(self.requests[''cpu'']))
+                            : quantity(self.requests[''cpu'']))) >= 0'
+                        - fieldPath: .limits.cpu
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.limits) || !has(self.limits.cpu) || (type(self.limits[''cpu''])
+                            == int || !self.limits[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''cpu''])) && sign((type(self.limits[''cpu''])
+                            == int ? quantity(''0'').add(int(self.limits[''cpu'']))
+                            : quantity(self.limits[''cpu'']))) >= 0'
+                        - fieldPath: .requests.cpu
+                          message: 'is above the limit: lower the request, or raise
+                            the limit'
+                          rule: '!has(self.requests) || !has(self.requests.cpu) ||
+                            !has(self.limits) || !has(self.limits.cpu) || !(type(self.requests[''cpu''])
+                            == int || !self.requests[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''cpu''])) || !(type(self.limits[''cpu''])
+                            == int || !self.limits[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''cpu''])) || (type(self.requests[''cpu''])
+                            == int ? quantity(''0'').add(int(self.requests[''cpu'']))
+                            : quantity(self.requests[''cpu''])).compareTo((type(self.limits[''cpu''])
+                            == int ? quantity(''0'').add(int(self.limits[''cpu'']))
+                            : quantity(self.limits[''cpu'']))) <= 0'
+                        - fieldPath: .requests.memory
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.requests) || !has(self.requests.memory)
+                            || (type(self.requests[''memory'']) == int || !self.requests[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''memory''])) && sign((type(self.requests[''memory''])
+                            == int ? quantity(''0'').add(int(self.requests[''memory'']))
+                            : quantity(self.requests[''memory'']))) >= 0'
+                        - fieldPath: .limits.memory
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.limits) || !has(self.limits.memory) ||
+                            (type(self.limits[''memory'']) == int || !self.limits[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''memory''])) && sign((type(self.limits[''memory''])
+                            == int ? quantity(''0'').add(int(self.limits[''memory'']))
+                            : quantity(self.limits[''memory'']))) >= 0'
+                        - fieldPath: .requests.memory
+                          message: 'is above the limit: lower the request, or raise
+                            the limit'
+                          rule: '!has(self.requests) || !has(self.requests.memory)
+                            || !has(self.limits) || !has(self.limits.memory) || !(type(self.requests[''memory''])
+                            == int || !self.requests[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''memory''])) || !(type(self.limits[''memory''])
+                            == int || !self.limits[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''memory''])) || (type(self.requests[''memory''])
+                            == int ? quantity(''0'').add(int(self.requests[''memory'']))
+                            : quantity(self.requests[''memory''])).compareTo((type(self.limits[''memory''])
+                            == int ? quantity(''0'').add(int(self.limits[''memory'']))
+                            : quantity(self.limits[''memory'']))) <= 0'
                       storage:
                         description: Storage gives another size, and another class
                           if it names one.
@@ -3559,6 +3626,24 @@ spec:
                             maxLength: 64
                             pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                             x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be above zero and at most 1Pi, written
+                                like 10Gi
+                              rule: '(type(self) == int || !self.matches(''[eE].?[0-9]{3}'')
+                                && isQuantity(self)) && sign((type(self) == int ?
+                                quantity(''0'').add(int(self)) : quantity(self)))
+                                > 0 && (type(self) == int ? quantity(''0'').add(int(self))
+                                : quantity(self)).compareTo(quantity(''1Pi'')) <=
+                                0'
+                            - message: 'a volume cannot shrink: keep the size, or
+                                raise it'
+                              rule: '!(type(oldSelf) == int || !oldSelf.matches(''[eE].?[0-9]{3}'')
+                                && isQuantity(oldSelf)) || !(type(self) == int ||
+                                !self.matches(''[eE].?[0-9]{3}'') && isQuantity(self))
+                                || (type(oldSelf) == int ? quantity(''0'').add(int(oldSelf))
+                                : quantity(oldSelf)).compareTo((type(self) == int
+                                ? quantity(''0'').add(int(self)) : quantity(self)))
+                                <= 0'
                           storageClassName:
                             description: StorageClassName is by default the Kubernetes
                               cluster's default class.
@@ -3574,12 +3659,20 @@ spec:
                       By default there are 1, 3 or 5.
                     properties:
                       config:
-                        additionalProperties:
-                          x-kubernetes-preserve-unknown-fields: true
                         description: Config holds knobs, which take the place of the
                           cluster's of the same name.
                         maxProperties: 256
+                        properties:
+                          tls_cert_refresh_delay_seconds:
+                            description: 'Refused: Theseus manages this setting.'
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - fieldPath: .tls_cert_refresh_delay_seconds
+                          message: 'Theseus manages this setting: remove it'
+                          reason: FieldValueForbidden
+                          rule: '!has(dyn(self).tls_cert_refresh_delay_seconds)'
                       count:
                         format: int32
                         maximum: 500
@@ -3647,18 +3740,85 @@ spec:
                               More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                             type: object
                         type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .requests.cpu
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.requests) || !has(self.requests.cpu) ||
+                            (type(self.requests[''cpu'']) == int || !self.requests[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''cpu''])) && sign((type(self.requests[''cpu''])
+                            == int ? quantity(''0'').add(int(self.requests[''cpu'']))
+                            : quantity(self.requests[''cpu'']))) >= 0'
+                        - fieldPath: .limits.cpu
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.limits) || !has(self.limits.cpu) || (type(self.limits[''cpu''])
+                            == int || !self.limits[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''cpu''])) && sign((type(self.limits[''cpu''])
+                            == int ? quantity(''0'').add(int(self.limits[''cpu'']))
+                            : quantity(self.limits[''cpu'']))) >= 0'
+                        - fieldPath: .requests.cpu
+                          message: 'is above the limit: lower the request, or raise
+                            the limit'
+                          rule: '!has(self.requests) || !has(self.requests.cpu) ||
+                            !has(self.limits) || !has(self.limits.cpu) || !(type(self.requests[''cpu''])
+                            == int || !self.requests[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''cpu''])) || !(type(self.limits[''cpu''])
+                            == int || !self.limits[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''cpu''])) || (type(self.requests[''cpu''])
+                            == int ? quantity(''0'').add(int(self.requests[''cpu'']))
+                            : quantity(self.requests[''cpu''])).compareTo((type(self.limits[''cpu''])
+                            == int ? quantity(''0'').add(int(self.limits[''cpu'']))
+                            : quantity(self.limits[''cpu'']))) <= 0'
+                        - fieldPath: .requests.memory
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.requests) || !has(self.requests.memory)
+                            || (type(self.requests[''memory'']) == int || !self.requests[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''memory''])) && sign((type(self.requests[''memory''])
+                            == int ? quantity(''0'').add(int(self.requests[''memory'']))
+                            : quantity(self.requests[''memory'']))) >= 0'
+                        - fieldPath: .limits.memory
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.limits) || !has(self.limits.memory) ||
+                            (type(self.limits[''memory'']) == int || !self.limits[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''memory''])) && sign((type(self.limits[''memory''])
+                            == int ? quantity(''0'').add(int(self.limits[''memory'']))
+                            : quantity(self.limits[''memory'']))) >= 0'
+                        - fieldPath: .requests.memory
+                          message: 'is above the limit: lower the request, or raise
+                            the limit'
+                          rule: '!has(self.requests) || !has(self.requests.memory)
+                            || !has(self.limits) || !has(self.limits.memory) || !(type(self.requests[''memory''])
+                            == int || !self.requests[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''memory''])) || !(type(self.limits[''memory''])
+                            == int || !self.limits[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''memory''])) || (type(self.requests[''memory''])
+                            == int ? quantity(''0'').add(int(self.requests[''memory'']))
+                            : quantity(self.requests[''memory''])).compareTo((type(self.limits[''memory''])
+                            == int ? quantity(''0'').add(int(self.limits[''memory'']))
+                            : quantity(self.limits[''memory'']))) <= 0'
                     type: object
                   storage:
                     description: Storage members hold the data. By default there are
                       1, 3 or 5, by the redundancy.
                     properties:
                       config:
-                        additionalProperties:
-                          x-kubernetes-preserve-unknown-fields: true
                         description: Config holds knobs, which take the place of the
                           cluster's of the same name.
                         maxProperties: 256
+                        properties:
+                          tls_cert_refresh_delay_seconds:
+                            description: 'Refused: Theseus manages this setting.'
+                            x-kubernetes-preserve-unknown-fields: true
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - fieldPath: .tls_cert_refresh_delay_seconds
+                          message: 'Theseus manages this setting: remove it'
+                          reason: FieldValueForbidden
+                          rule: '!has(dyn(self).tls_cert_refresh_delay_seconds)'
                       count:
                         format: int32
                         maximum: 500
@@ -3726,6 +3886,65 @@ spec:
                               More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                             type: object
                         type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .requests.cpu
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.requests) || !has(self.requests.cpu) ||
+                            (type(self.requests[''cpu'']) == int || !self.requests[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''cpu''])) && sign((type(self.requests[''cpu''])
+                            == int ? quantity(''0'').add(int(self.requests[''cpu'']))
+                            : quantity(self.requests[''cpu'']))) >= 0'
+                        - fieldPath: .limits.cpu
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.limits) || !has(self.limits.cpu) || (type(self.limits[''cpu''])
+                            == int || !self.limits[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''cpu''])) && sign((type(self.limits[''cpu''])
+                            == int ? quantity(''0'').add(int(self.limits[''cpu'']))
+                            : quantity(self.limits[''cpu'']))) >= 0'
+                        - fieldPath: .requests.cpu
+                          message: 'is above the limit: lower the request, or raise
+                            the limit'
+                          rule: '!has(self.requests) || !has(self.requests.cpu) ||
+                            !has(self.limits) || !has(self.limits.cpu) || !(type(self.requests[''cpu''])
+                            == int || !self.requests[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''cpu''])) || !(type(self.limits[''cpu''])
+                            == int || !self.limits[''cpu''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''cpu''])) || (type(self.requests[''cpu''])
+                            == int ? quantity(''0'').add(int(self.requests[''cpu'']))
+                            : quantity(self.requests[''cpu''])).compareTo((type(self.limits[''cpu''])
+                            == int ? quantity(''0'').add(int(self.limits[''cpu'']))
+                            : quantity(self.limits[''cpu'']))) <= 0'
+                        - fieldPath: .requests.memory
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.requests) || !has(self.requests.memory)
+                            || (type(self.requests[''memory'']) == int || !self.requests[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''memory''])) && sign((type(self.requests[''memory''])
+                            == int ? quantity(''0'').add(int(self.requests[''memory'']))
+                            : quantity(self.requests[''memory'']))) >= 0'
+                        - fieldPath: .limits.memory
+                          message: must be zero or more, written like 512Mi for memory
+                            or 500m for cpu
+                          rule: '!has(self.limits) || !has(self.limits.memory) ||
+                            (type(self.limits[''memory'']) == int || !self.limits[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''memory''])) && sign((type(self.limits[''memory''])
+                            == int ? quantity(''0'').add(int(self.limits[''memory'']))
+                            : quantity(self.limits[''memory'']))) >= 0'
+                        - fieldPath: .requests.memory
+                          message: 'is above the limit: lower the request, or raise
+                            the limit'
+                          rule: '!has(self.requests) || !has(self.requests.memory)
+                            || !has(self.limits) || !has(self.limits.memory) || !(type(self.requests[''memory''])
+                            == int || !self.requests[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.requests[''memory''])) || !(type(self.limits[''memory''])
+                            == int || !self.limits[''memory''].matches(''[eE].?[0-9]{3}'')
+                            && isQuantity(self.limits[''memory''])) || (type(self.requests[''memory''])
+                            == int ? quantity(''0'').add(int(self.requests[''memory'']))
+                            : quantity(self.requests[''memory''])).compareTo((type(self.limits[''memory''])
+                            == int ? quantity(''0'').add(int(self.limits[''memory'']))
+                            : quantity(self.limits[''memory'']))) <= 0'
                       storage:
                         description: Storage gives another size, and another class
                           if it names one.
@@ -3738,6 +3957,24 @@ spec:
                             maxLength: 64
                             pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                             x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be above zero and at most 1Pi, written
+                                like 10Gi
+                              rule: '(type(self) == int || !self.matches(''[eE].?[0-9]{3}'')
+                                && isQuantity(self)) && sign((type(self) == int ?
+                                quantity(''0'').add(int(self)) : quantity(self)))
+                                > 0 && (type(self) == int ? quantity(''0'').add(int(self))
+                                : quantity(self)).compareTo(quantity(''1Pi'')) <=
+                                0'
+                            - message: 'a volume cannot shrink: keep the size, or
+                                raise it'
+                              rule: '!(type(oldSelf) == int || !oldSelf.matches(''[eE].?[0-9]{3}'')
+                                && isQuantity(oldSelf)) || !(type(self) == int ||
+                                !self.matches(''[eE].?[0-9]{3}'') && isQuantity(self))
+                                || (type(oldSelf) == int ? quantity(''0'').add(int(oldSelf))
+                                : quantity(oldSelf)).compareTo((type(self) == int
+                                ? quantity(''0'').add(int(self)) : quantity(self)))
+                                <= 0'
                           storageClassName:
                             description: StorageClassName is by default the Kubernetes
                               cluster's default class.
@@ -3981,7 +4218,7 @@ spec:
                   verifyPeers:
                     description: |-
                       VerifyPeers narrows which of the CA's certificates are let in, as in S.OU=orders.
-                      The members' own must pass.
+                      It needs SecretName, and the members' own must pass.
                     maxLength: 1024
                     pattern: ^[ -~]+$
                     type: string
@@ -3992,6 +4229,11 @@ spec:
                     remove one'
                   rule: '!has(self.disabled) || !self.disabled || !has(self.secretName)
                     && !has(self.verifyPeers)'
+                - fieldPath: .verifyPeers
+                  message: 'is for a CA that also signs for others, and could shut
+                    out the certificates that Theseus issues: give secretName too,
+                    or remove it'
+                  rule: '!has(self.verifyPeers) || has(self.secretName)'
               updates:
                 default: {}
                 description: Updates says how members are brought up to date.
