@@ -14,7 +14,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/metrics"
+	"theseus.dev/theseus/internal/plan"
 )
 
 const allMonitoring = "image.repository=repo,monitoring.operator.create=true,monitoring.exporters.create=true," +
@@ -27,7 +30,7 @@ func exported(t *testing.T) map[string][]string {
 	for range 2 {
 		all.Record(metrics.Key{}, metrics.Pass{
 			Time: time.Now(), Conditions: []metav1.Condition{{Type: "Ready"}},
-			Members: &metrics.Members{Spare: new(1), Slots: map[string]int{}},
+			Members: &metrics.Members{Spare: new(1), Slots: map[string]int{}}, Figures: everyFigure(t),
 		})
 	}
 	registry.MustRegister(all)
@@ -44,6 +47,17 @@ func exported(t *testing.T) map[string][]string {
 	return labels
 }
 
+func everyFigure(t *testing.T) []engine.Figure {
+	t.Helper()
+	servers, err := yaml.YAMLToJSON([]byte(`{answered: {db-0: {}}, database: {
+		copies: 1, configuration: {redundancy: single}, maintenance: {domain: a}, processes: [{member: db-0, lagSeconds: 1, totalBytes: 1}],
+		figures: {toleranceForData: 1, storedBytes: 1, movingBytes: 1, readSeconds: 1, dataLagSeconds: 1, logQueueBytes: 1, generation: 1}}}`))
+	must(t, err)
+	model, err := fdb.Engine{}.Model(fdb.Engine{}.New(), servers)
+	must(t, err)
+	return model.(engine.Measurer).Figures(&plan.Cluster{Members: []*plan.Member{{Name: "db-0"}}})
+}
+
 func read(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
@@ -55,7 +69,7 @@ func read(t *testing.T, path string) string {
 
 func TestQueriesNameWhatIsExported(t *testing.T) {
 	labels := exported(t)
-	selector, matcher := regexp.MustCompile(`(theseus_\w+)(\{[^}]*\})?`), regexp.MustCompile(`(\w+)(?:=|!=)`)
+	selector, matcher := regexp.MustCompile(`((?:theseus|foundationdb)_\w+)(\{[^}]*\})?`), regexp.MustCompile(`(\w+)(?:=|!=)`)
 	for _, path := range []string{"monitoring/rules.yaml", "monitoring/dashboard.json", "../../docs/monitoring.md"} {
 		selectors := selector.FindAllStringSubmatch(read(t, path), -1)
 		if len(selectors) == 0 {

@@ -18,6 +18,9 @@ func (p *pass) measure(begun []plan.Summary) {
 	if p.model != nil {
 		measured.Members = p.measureMembers()
 	}
+	if measurer, ok := p.model.(engine.Measurer); ok {
+		measured.Figures = measurer.Figures(p.cluster)
+	}
 	for _, step := range begun {
 		measured.Begun = append(measured.Begun, step.Action)
 	}

@@ -7,6 +7,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"theseus.dev/theseus/internal/engine"
 )
 
 // Key names a cluster.
@@ -20,6 +22,8 @@ type Pass struct {
 	Conditions []metav1.Condition
 	// Members is nil if the pass failed before it had seen them.
 	Members *Members
+	// Figures are the database's own.
+	Figures []engine.Figure
 	// Begun has the action of each step that started.
 	Begun []string
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/metrics"
 )
 
@@ -81,6 +82,17 @@ func TestUnseenMembersHaveNoFigures(t *testing.T) {
 	want(t, all, "theseus_members 6", "theseus_members_healthy 5", "theseus_grants 1", "theseus_tolerance_left 0", "no theseus_slots")
 	all.Record(cache, metrics.Pass{})
 	want(t, all, "no theseus_members", "no theseus_tolerance_left", `theseus_steps_started_total{action="restart"} 1`)
+}
+
+func TestADatabasesFiguresLastOnePass(t *testing.T) {
+	all := &metrics.Clusters{}
+	lag := func(member string, seconds float64) engine.Figure {
+		return engine.Figure{Name: "db_lag_seconds", Help: "Lag.", Labels: map[string]string{"zone": "a", "role": member}, Value: seconds}
+	}
+	all.Record(cache, metrics.Pass{Figures: []engine.Figure{lag("first", 0), lag("second", 2.5)}})
+	want(t, all, `db_lag_seconds{role="first",zone="a"} 0`, `db_lag_seconds{role="second",zone="a"} 2.5`)
+	all.Record(cache, metrics.Pass{})
+	want(t, all, "no db_lag_seconds")
 }
 
 func TestSeriesEndWithTheirCluster(t *testing.T) {

@@ -37,12 +37,8 @@ func counter(name, help string, labels ...string) family {
 	return family{gauge(name, help, labels...).desc, prometheus.CounterValue}
 }
 
-// Describe implements prometheus.Collector.
-func (*Clusters) Describe(out chan<- *prometheus.Desc) {
-	for _, f := range []family{lastPass, formed, condition, waiting, waited, steps, slotsMoved, members, healthy, grants, tolerance} {
-		out <- f.desc
-	}
-}
+// Describe implements prometheus.Collector. It promises nothing, since the engines bring series of their own.
+func (*Clusters) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
 func (all *Clusters) Collect(out chan<- prometheus.Metric) {
@@ -55,6 +51,7 @@ func (all *Clusters) Collect(out chan<- prometheus.Metric) {
 		c.emitSums(emit)
 		c.last.emitConditions(emit)
 		c.last.Members.emit(emit)
+		c.last.emitFigures(emit)
 	}
 }
 
@@ -86,6 +83,16 @@ func (p Pass) emitConditions(emit emitter) {
 	}
 	if w, ok := waitIn(p.Conditions); ok {
 		emit(waiting, 1, w.reason, w.state)
+	}
+}
+
+func (p Pass) emitFigures(emit emitter) {
+	for _, figure := range p.Figures {
+		var keys, values []string
+		for key, value := range figure.Labels {
+			keys, values = append(keys, key), append(values, value)
+		}
+		emit(gauge(figure.Name, figure.Help, keys...), figure.Value, values...)
 	}
 }
 

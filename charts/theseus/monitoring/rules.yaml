@@ -93,3 +93,71 @@ groups:
         annotations:
           summary: Some replica keeps missing writes.
           description: "{{ $labels.namespace }}/{{ $labels.member }} has stored hints for an hour. By default it stops after three, and the replica then needs a repair."
+  # A recovery takes most figures away for some seconds. last_over_time keeps that from starting an alert's time again.
+  - name: theseus-foundationdb
+    rules:
+      - alert: TheseusFoundationDBDiskFilling
+        expr: min by (kind, namespace, cluster, member) (last_over_time(foundationdb_volume_free_bytes[2m]) / last_over_time(foundationdb_volume_size_bytes[2m])) < 0.25
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A FoundationDB volume is over 75% full.
+          description: "{{ $labels.namespace }}/{{ $labels.member }} is running out of room. Raise its class's storage.size, or add storage members."
+      - alert: TheseusFoundationDBDiskFull
+        expr: min by (kind, namespace, cluster, member) (last_over_time(foundationdb_volume_free_bytes[2m]) / last_over_time(foundationdb_volume_size_bytes[2m])) < 0.1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A FoundationDB volume is over 90% full.
+          description: "{{ $labels.namespace }}/{{ $labels.member }} is nearly full. The database stops taking writes before it is. Raise its class's storage.size."
+      - alert: TheseusFoundationDBCopiesMissing
+        expr: |
+          max by (kind, namespace, cluster) (last_over_time(foundationdb_copies[2m]) < last_over_time(foundationdb_copies_configured[2m]))
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Some data has fewer copies than the redundancy keeps.
+          description: "{{ $labels.namespace }}/{{ $labels.cluster }} has lacked copies for 30 minutes. `theseus status` shows whether data is in motion."
+      - alert: TheseusFoundationDBNoFaultTolerance
+        # Maintenance mode takes one off the figure. A ready database that has none is what its spec asks for.
+        expr: |
+          min by (kind, namespace, cluster) (last_over_time(foundationdb_fault_tolerance{of="availability"}[2m])) < 1
+          and on (kind, namespace, cluster) (last_over_time(foundationdb_copies_configured[2m]) > 1)
+          unless on (kind, namespace, cluster) foundationdb_maintenance
+          unless on (kind, namespace, cluster) theseus_condition{condition="Ready", status="true"}
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: FoundationDB says that one more failure would be an outage.
+          description: "{{ $labels.namespace }}/{{ $labels.cluster }} has had no fault domain to spare for 30 minutes."
+      - alert: TheseusFoundationDBSlow
+        expr: max by (kind, namespace, cluster, operation) (last_over_time(foundationdb_probe_latency_seconds[2m])) > 0.5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: FoundationDB answers slowly.
+          description: "In {{ $labels.namespace }}/{{ $labels.cluster }}, a {{ $labels.operation }} by the database's own probe takes over half a second."
+      - alert: TheseusFoundationDBStorageLagging
+        expr: max by (kind, namespace, cluster) (last_over_time(foundationdb_worst_lag_seconds[2m])) > 60
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A storage server does not keep up.
+          description: "In {{ $labels.namespace }}/{{ $labels.cluster }}, one has been over a minute behind for 15 minutes. foundationdb_member_lag_seconds says which."
+      - alert: TheseusFoundationDBRecoveringOften
+        # Most steps cause a recovery.
+        expr: |
+          max by (kind, namespace, cluster) (changes(foundationdb_generation[30m])) > 5
+          unless on (kind, namespace, cluster) (increase(theseus_steps_started_total[30m]) > 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: FoundationDB keeps recovering.
+          description: "{{ $labels.namespace }}/{{ $labels.cluster }} has had over 5 recoveries in 30 minutes in which Theseus started nothing. Look for a member that keeps stopping."
+      - alert: TheseusFoundationDBLongMaintenance
+        expr: max by (kind, namespace, cluster, domain) (last_over_time(foundationdb_maintenance[2m]))
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: A fault domain has been in maintenance mode for an hour.
+          description: "{{ $labels.namespace }}/{{ $labels.cluster }} does not restore the copies of storage that is down in {{ $labels.domain }}."

@@ -56,13 +56,23 @@ func (m model) Table(cluster *plan.Cluster) engine.Table {
 		roles, data, release := member.Silence(), "", ""
 		if s := m.servers.Answered[member.Name]; s != nil {
 			roles, release = "(not reporting)", s.Release
-			if i := slices.IndexFunc(m.servers.Database.Processes, func(p wire.Process) bool { return p.Member == member.Name && p.Run == s.Run }); i >= 0 {
-				roles, data = describeProcess(m.servers.Database.Processes[i])
-			}
+		}
+		if process, reports := m.processOf(member); reports {
+			roles, data = describeProcess(process)
 		}
 		table.Add(member.Zone, member.Name, member.Group, roles, member.NodeOfPod(), data, release)
 	}
 	return table
+}
+
+// processOf passes over an earlier process of the member, which the database may still list.
+func (m model) processOf(member *plan.Member) (process wire.Process, reports bool) {
+	s, processes := m.servers.Answered[member.Name], m.servers.Database.Processes
+	i := slices.IndexFunc(processes, func(p wire.Process) bool { return s != nil && p.Member == member.Name && p.Run == s.Run })
+	if i < 0 {
+		return wire.Process{}, false
+	}
+	return processes[i], true
 }
 
 func describeProcess(process wire.Process) (roles, data string) {

@@ -1,0 +1,16 @@
+package engine
+
+import "theseus.dev/theseus/internal/plan"
+
+// Measurer is a Model whose observation has the database's own metrics.
+type Measurer interface {
+	// Figures leaves out what is not known, and has no two of the same name and labels.
+	Figures(cluster *plan.Cluster) []Figure
+}
+
+// Figure is the present value of a gauge. Those of one name have the same help and the same keys.
+type Figure struct {
+	Name, Help string
+	Labels     map[string]string
+	Value      float64
+}
