@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/kube"
@@ -23,12 +24,16 @@ func (p *pass) ensurePasswordlessSecret(ctx context.Context) (*corev1.Secret, er
 
 // publishCertificate gives clients one from the cluster's own CA as soon as every server trusts
 // that, so that they have the whole overlap to take it up. A user's CA issues its own.
-func (p *pass) publishCertificate(ctx context.Context, clients, control *corev1.Secret, set credentials.Set, own bool) error {
-	if !set.Delivered || set.TLS == nil {
+func (p *pass) publishCertificate(ctx context.Context, clients, control *corev1.Secret, set credentials.Set, spec *v1alpha1.TLS) error {
+	// A Secret that was lost has nothing to spoil, so it waits for no pause and no member.
+	switch lost := len(clients.Data[kube.CAKey]) == 0; {
+	case spec == nil:
+		return p.storeData(ctx, clients, nil, kube.CAKey, corev1.TLSCertKey, corev1.TLSPrivateKeyKey)
+	case set.TLS == nil, !lost && (!set.Delivered || p.isHeld()):
 		return nil
 	}
 	have := credentials.Certificate{Chain: string(clients.Data[corev1.TLSCertKey]), Key: string(clients.Data[corev1.TLSPrivateKeyKey]), CA: set.Trusted()}
-	if own {
+	if spec.SecretName == "" {
 		authority := credentials.Authority{Certificate: string(control.Data[kube.CAKey]), Key: string(control.Data[kube.CAPrivateKey])}
 		if issued, err := authority.IssueForClient(have, p.now); err == nil {
 			if issued.CA = set.Trusted(); issued.Check(nil, p.now) == nil {

@@ -29,16 +29,14 @@ func (p *pass) keepCredentials(ctx context.Context, control *corev1.Secret) (set
 	if set, err = p.storedCredentials(control, clients, from); err != nil {
 		return set, nil, err
 	}
-	if p.isHeld() && control.Data[kube.CredentialsKey] != nil {
-		return set, from.problem, nil
-	}
+	held := p.isHeld() && control.Data[kube.CredentialsKey] != nil
 	if set.Passwordless {
-		err = p.publishCertificate(ctx, clients, control, set, from.spec.TLS != nil && from.spec.TLS.SecretName == "")
-	} else {
+		err = p.publishCertificate(ctx, clients, control, set, from.spec.TLS)
+	} else if !held {
 		err = p.publish(ctx, clients, set, password)
 	}
-	if err != nil {
-		return set, nil, err
+	if err != nil || held {
+		return set, from.problem, err
 	}
 	next := clone(control)
 	wanted := from.wanted(ctx, password, next, set.TLS)

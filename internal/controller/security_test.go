@@ -29,6 +29,7 @@ import (
 	"theseus.dev/theseus/internal/controller"
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/internal/kube"
 	"theseus.dev/theseus/internal/plan"
@@ -40,12 +41,15 @@ type tenant struct {
 	client.Client
 	t         *testing.T
 	namespace string
-	clock     *clock.FakePassiveClock
-	receipt   credentials.Receipt
+	engine    engine.Engine
+	// servers is what the agents say, as a Snapshot has it.
+	servers []byte
+	clock   *clock.FakePassiveClock
+	receipt credentials.Receipt
 }
 
 type serverless struct {
-	redis.Engine
+	engine.Engine
 	tenant *tenant
 }
 
@@ -53,8 +57,12 @@ func (e serverless) Connect(v1alpha1.Cluster, engine.Access) engine.Driver { ret
 func (serverless) Start(context.Context, []plan.Step) error                { return nil }
 func (serverless) Close()                                                  {}
 
+func (e serverless) Exporter(site engine.ExporterSite) corev1.Container {
+	return e.Engine.(engine.Exported).Exporter(site)
+}
+
 func (e serverless) Observe(_ context.Context, c v1alpha1.Cluster, _ *plan.Cluster) engine.Model {
-	model, _ := e.Model(c, nil)
+	model, _ := e.Model(c, e.tenant.servers)
 	return model
 }
 
@@ -77,15 +85,22 @@ func (n *tenant) get(name string, into client.Object) error {
 	return n.Get(n.t.Context(), client.ObjectKey{Namespace: n.namespace, Name: name}, into)
 }
 
+var leastSpecs = map[string]string{
+	"redis":        "spec: {image: 'redis:8', shards: 1}",
+	"foundationdb": "spec: {image: 'foundationdb/foundationdb:7.3.79', redundancy: single, storage: {size: 1Gi}}",
+}
+
 // apply makes the cluster or patches it, with the inside of a YAML flow mapping.
 func (n *tenant) apply(spec string) error {
-	c := &v1alpha1.RedisCluster{ObjectMeta: n.named("db")}
+	c := n.engine.New()
+	c.SetNamespace(n.namespace)
+	c.SetName("db")
 	patch, err := yaml.YAMLToJSON([]byte("{spec: {" + spec + "}}"))
 	n.must(err)
 	if err := n.Patch(n.t.Context(), c, client.RawPatch(types.MergePatchType, patch)); !apierrors.IsNotFound(err) {
 		return err
 	}
-	c.Spec.Image, c.Spec.Shards = "redis:8", 1
+	n.must(yaml.UnmarshalStrict([]byte(leastSpecs[n.engine.Name()]), c))
 	n.must(yaml.UnmarshalStrict(patch, c))
 	return n.Create(n.t.Context(), c)
 }
@@ -106,7 +121,7 @@ func (n *tenant) secret(name string) *corev1.Secret {
 
 func (n *tenant) credentials() credentials.Set {
 	n.t.Helper()
-	set, err := credentials.Parse(n.secret("db-redis-control").Data[kube.CredentialsKey])
+	set, err := credentials.Parse(n.secret("db-" + n.engine.Name() + "-control").Data[kube.CredentialsKey])
 	n.must(err)
 	return set
 }
@@ -121,10 +136,18 @@ func (n *tenant) pods() []corev1.Pod {
 // operate lets time pass, and has a new operator make a few passes. It returns why the cluster stalls.
 func (n *tenant) operate(after time.Duration) string {
 	n.t.Helper()
-	n.clock.SetTime(n.clock.Now().Add(after))
-	r := &controller.Reconciler{
-		Engine: serverless{tenant: n}, Client: n, API: n, Events: &events.FakeRecorder{}, Clock: n.clock, AgentImage: "theseus:1", Namespace: "operators",
+	return n.operateWith(n.operator(), after)
+}
+
+func (n *tenant) operator() *controller.Reconciler {
+	return &controller.Reconciler{
+		Engine: serverless{n.engine, n}, Client: n, API: n, Events: &events.FakeRecorder{}, Clock: n.clock, AgentImage: "theseus:1", Namespace: "operators",
 	}
+}
+
+func (n *tenant) operateWith(r *controller.Reconciler, after time.Duration) string {
+	n.t.Helper()
+	n.clock.SetTime(n.clock.Now().Add(after))
 	for range 4 {
 		_, err := r.Reconcile(n.t.Context(), reconcile.Request{NamespacedName: client.ObjectKey{Namespace: n.namespace, Name: "db"}})
 		n.must(err)
@@ -133,9 +156,9 @@ func (n *tenant) operate(after time.Duration) string {
 		pod.Status.PodIP = "127.0.0.1"
 		n.must(n.Status().Update(n.t.Context(), &pod))
 	}
-	c := &v1alpha1.RedisCluster{}
+	c := n.engine.New()
 	n.must(n.get("db", c))
-	if stalled := meta.FindStatusCondition(c.Status.Conditions, v1alpha1.ConditionStalled); stalled != nil {
+	if stalled := meta.FindStatusCondition(c.CommonStatus().Conditions, v1alpha1.ConditionStalled); stalled != nil {
 		return stalled.Reason + ": " + stalled.Message
 	}
 	return ""
@@ -162,7 +185,8 @@ func TestSecurityOnARealAPIServer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, test := range map[string]func(*tenant){
+	runTenants(t, api, fdb.Engine{}, passwordlessStories)
+	runTenants(t, api, redis.Engine{}, map[string]func(*tenant){
 		"neighbour": aNeighboursSecretIsOutOfReach,
 		"privilege": podSecurityJudgesThePods,
 		"password":  clientsHearOfAPasswordLast,
@@ -171,9 +195,13 @@ func TestSecurityOnARealAPIServer(t *testing.T) {
 		"damage":    aDamagedSecretTakesNothingAway,
 		"policy":    theNetworkPolicyFollowsTheSpec,
 		"schema":    theSchemaRefusesWhatCannotWork,
-	} {
+	})
+}
+
+func runTenants(t *testing.T, api client.Client, e engine.Engine, stories map[string]func(*tenant)) {
+	for name, test := range stories {
 		t.Run(name, func(t *testing.T) {
-			n := &tenant{Client: api, t: t, namespace: name, clock: clock.NewFakePassiveClock(time.Now())}
+			n := &tenant{Client: api, t: t, namespace: name, engine: e, clock: clock.NewFakePassiveClock(time.Now())}
 			n.must(api.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 				Name: name, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 			}}))
