@@ -127,6 +127,9 @@ func TestOnARealAPIServer(t *testing.T) {
 		must(t, api.Create(t.Context(), render(t, s), client.DryRunAll))
 	})
 
+	t.Run("so does a staged image", func(t *testing.T) { checkStaging(t, api) })
+	t.Run("the longest name of a FoundationDBCluster fits every object", func(t *testing.T) { checkLongestName(t, api) })
+
 	// This is the first stored format. Every later release must find the member in it.
 	t.Run("a kept claim is a member", func(t *testing.T) {
 		must(t, api.Create(t.Context(), decode[corev1.PersistentVolumeClaim](t, `
