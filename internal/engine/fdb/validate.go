@@ -28,17 +28,29 @@ func (e Engine) Validate(c v1alpha1.Cluster) error {
 	spec, wanted := foundationDBOf(c).Spec, plannerSpec(c)
 	errs, members := []error{validateKnobs("spec", spec.Config), engine.ValidateCommon(c.CommonSpec(), name), validateCounts(wanted)}, 0
 	if objection := planner.Unsupported(wanted.Guess); objection != "" {
+		if spec.Version != "" {
+			objection = strings.Replace(objection, "spec.image", "spec.version", 1)
+		}
 		errs = append(errs, errors.New(objection))
 	}
 	for _, class := range planner.Classes() {
 		at := "spec.processes." + class
-		errs = append(errs, validateKnobs(at, classOf(spec, class).Config), engine.ValidateMerged(at, "knobs", e.Template(c, class), leastMemoryMiB))
+		merged := e.Template(c, class)
+		errs = append(errs, validateKnobs(at, classOf(spec, class).Config), engine.ValidateMerged(at, "knobs", merged, leastMemoryMiB), validateRequest(at, merged))
 		members += wanted.Counts[class]
 	}
 	if members > maxMembers {
 		errs = append(errs, fmt.Errorf("spec.processes: has %d members in all, and the limit is %d", members, maxMembers))
 	}
 	return errors.Join(errs...)
+}
+
+// validateRequest is for a class without a limit. Its servers are held to their request, and stop above it.
+func validateRequest(at string, t engine.Template) error {
+	if request := t.Resources.Requests.Memory(); t.Resources.Limits.Memory().IsZero() && request.Sign() > 0 && request.Value() < leastMemoryMiB<<20 {
+		return fmt.Errorf("%s: its resources.requests.memory is %s, and with no limit that is all the server gets: give it at least %dMi, or set a limit", at, request, leastMemoryMiB)
+	}
+	return nil
 }
 
 func validateCounts(wanted planner.Spec) error {
