@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"theseus.dev/theseus/internal/engine"
+	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/internal/manifest"
 	"theseus.dev/theseus/internal/plan"
@@ -85,8 +86,12 @@ func front(t *testing.T, config *rest.Config) (address string) {
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	mux := http.NewServeMux()
 	mux.Handle("/", proxy)
-	for service, snapshot := range map[string]engine.Snapshot{"settled": settledExample(t), "newer": {Version: engine.SnapshotVersion + 1}} {
-		mux.HandleFunc("GET /api/v1/namespaces/theseus/services/"+service+":80/proxy/snapshots/redis/{namespace}/cache/{uid}",
+	for path, snapshot := range map[string]engine.Snapshot{
+		"settled:80/proxy/snapshots/redis/{namespace}/cache":         settledExample(t, redis.Engine{}),
+		"settled:80/proxy/snapshots/foundationdb/{namespace}/orders": settledExample(t, fdb.Engine{}),
+		"newer:80/proxy/snapshots/redis/{namespace}/cache":           {Version: engine.SnapshotVersion + 1},
+	} {
+		mux.HandleFunc("GET /api/v1/namespaces/theseus/services/"+path+"/{uid}",
 			func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(snapshot) })
 	}
 	mux.HandleFunc("GET /api/v1/namespaces/theseus/services/failing:80/", func(w http.ResponseWriter, _ *http.Request) {
@@ -111,12 +116,12 @@ func hangUp(t *testing.T) string {
 	return server.URL
 }
 
-func settledExample(t *testing.T) engine.Snapshot {
-	resources, err := manifest.Read([]engine.Engine{redis.Engine{}}, []string{"../../examples/redis.yaml"}, nil)
+func settledExample(t *testing.T, e engine.Engine) engine.Snapshot {
+	resources, err := manifest.Read([]engine.Engine{e}, []string{"../../examples/" + e.Name() + ".yaml"}, nil)
 	must(t, err)
 	example, err := resources[0].Admit(nil)
 	must(t, err)
-	model, err := redis.Engine{}.Model(example, nil)
+	model, err := e.Model(example, nil)
 	must(t, err)
 	cluster := &plan.Cluster{Name: example.GetName(), Zones: example.CommonSpec().Zones}
 	plan.Preview(cluster, model)

@@ -21,7 +21,7 @@ const Mask = "REDACTED"
 const shortestSecret = 4
 
 // besidePasswords are the keys of a Secret that say where and as whom to log in.
-var besidePasswords = []string{"host", "port", "user", "username"}
+var besidePasswords = []string{"host", "port", "user", "username", "fdb.cluster"}
 
 var (
 	soundsSecret = regexp.MustCompile(`(?i)pass|pwd|secret|token|auth|credential|(api|access|private|license|tls)[-_.]?key`)
