@@ -13,9 +13,11 @@ import (
 // gets the last reading if a new one is slow, unless that is old or an order has been given since.
 const (
 	statusTime = 30 * time.Second
-	// A reading is fresh for freshFor after it ends, and will do for usableFor.
-	freshFor  = 500 * time.Millisecond
-	usableFor = 15 * time.Second
+	// A reading is fresh for as long as it took, within these bounds, so that a busy database is
+	// asked less. After that it will still do for usableFor.
+	leastFresh = 500 * time.Millisecond
+	mostFresh  = 3 * time.Second
+	usableFor  = 15 * time.Second
 	// A caller waits for a new one for shortWait if the last will do, and otherwise for longWait.
 	shortWait = time.Second
 	longWait  = 3 * time.Second
@@ -58,7 +60,7 @@ func (c cli) database(ctx context.Context) wire.Database {
 }
 
 func (r *readings) get(ctx context.Context, read func() wire.Database) wire.Database {
-	if db, ok := r.within(freshFor); ok {
+	if db, ok := r.within(r.freshFor()); ok {
 		return db
 	}
 	next, patience := r.start(read), longWait
@@ -83,6 +85,15 @@ func (r *readings) within(age time.Duration) (wire.Database, bool) {
 		return wire.Database{}, false
 	}
 	return r.latest.database, true
+}
+
+func (r *readings) freshFor() time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.latest == nil {
+		return 0
+	}
+	return min(max(r.latest.ended.Sub(r.latest.began), leastFresh), mostFresh)
 }
 
 func (r *readings) isOnTime() bool {
