@@ -51,7 +51,7 @@ func TestStatus(t *testing.T) {
 		// The copies look whole, and only the missing process shows the loss.
 		"storage-down-in-maintenance": {Answered: true, LogsWhole: true, Processes: 5, Copies: new(2), Maintenance: "a"},
 		"zone-down":                   {Answered: true, Processes: 4, Unreachable: all[:1], Maintenance: "a"},
-		"excluded":                    {Answered: true, Recovered: true, LogsWhole: true, Processes: 6, Excluded: []string{"c-2"}},
+		"excluded":                    {Answered: true, Recovered: true, LogsWhole: true, Processes: 6, Copies: new(2), Excluded: []string{"c-2"}},
 	} {
 		db := recordedStatus(t, name)
 		got := gist{db.Problem, db.Answered, db.NeverCreated, db.Recovered, db.LogsWhole, len(db.Processes), db.Copies, db.Unreachable, db.Excluded, db.Maintenance.Domain}

@@ -38,10 +38,11 @@ func parseStatus(printed string) (wire.Database, error) {
 		db.Maintenance.Domain = wire.AllDomains
 	}
 	db.LogsWhole = c.logsAreWhole()
-	// There is one tracker for each region.
-	if trackers := c.Data.TeamTrackers; len(trackers) == 1 {
-		state := trackers[0].State
-		db.Copies, db.DataState, db.DataHealthy = state.Replicas, state.Name, state.Healthy
+	// A tracker of a remote region can appear where there is none.
+	for _, tracker := range c.Data.TeamTrackers {
+		if tracker.Primary {
+			db.Copies, db.DataState, db.DataHealthy = tracker.State.Replicas, tracker.State.Name, tracker.State.Healthy
+		}
 	}
 	return db, nil
 }

@@ -38,7 +38,8 @@ type clusterStatus struct {
 	}
 	Data struct {
 		TeamTrackers []struct {
-			State struct {
+			Primary bool
+			State   struct {
 				Name     string
 				Healthy  bool
 				Replicas *int `json:"min_replicas_remaining"`
