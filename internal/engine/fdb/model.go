@@ -52,10 +52,14 @@ func (m model) Published() map[string]string {
 
 func (m model) Table(cluster *plan.Cluster) engine.Table {
 	table := engine.Table{Header: []string{"ZONE", "MEMBER", "CLASS", "ROLES", "NODE", "DATA", "SERVER"}, Notes: m.summary()}
+	absent := "(not reporting)"
+	if len(m.servers.Database.Processes) == 0 {
+		absent = "(unknown)"
+	}
 	for _, member := range slices.SortedStableFunc(slices.Values(cluster.Members), func(a, b *plan.Member) int { return cmp.Compare(a.Zone, b.Zone) }) {
 		roles, data, release := member.Silence(), "", ""
 		if s := m.servers.Answered[member.Name]; s != nil {
-			roles, release = "(not reporting)", s.Release
+			roles, release = absent, s.Release
 		}
 		if process, reports := m.processOf(member); reports {
 			roles, data = describeProcess(process)
@@ -89,7 +93,7 @@ func describeProcess(process wire.Process) (roles, data string) {
 func (m model) summary() []string {
 	db := m.servers.Database
 	if !db.Available {
-		return nil
+		return []string{"Database: " + cmp.Or(db.Problem, "no member is running")}
 	}
 	count := func(figure *float64) string {
 		if figure == nil {

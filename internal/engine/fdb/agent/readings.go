@@ -19,8 +19,9 @@ const (
 	mostFresh  = 3 * time.Second
 	usableFor  = 15 * time.Second
 	// A caller waits for a new one for shortWait if the last will do, and otherwise for longWait.
+	// `theseus status` and `theseus plan` ask only once, so that is most of the 10 s that they allow.
 	shortWait = time.Second
-	longWait  = 3 * time.Second
+	longWait  = 7 * time.Second
 	// One that began during a recovery can hang where the next would not, so after overdue it gets a rival.
 	overdue     = 5 * time.Second
 	mostRunning = 2
