@@ -13,19 +13,25 @@ import (
 	"theseus.dev/theseus/internal/kube"
 )
 
+const noCertificate = "unset FDB_TLS_CERTIFICATE_FILE FDB_TLS_KEY_FILE"
+
 func (d *database) admitClients() {
 	d.wantText("a client with the Secret", d.tryAs("", "writemode on; set greeting hello").stdout, "Committed")
 	for what, script := range map[string]string{
-		"no certificate":           "unset FDB_TLS_CERTIFICATE_FILE FDB_TLS_KEY_FILE",
+		"no certificate":           noCertificate,
 		"another CA's certificate": d.showing(d.newAuthority()),
 		"no TLS":                   `sed 's/:tls//g' /secret/fdb.cluster >/tmp/plain.cluster; set -- -C /tmp/plain.cluster "$@"`,
 	} {
 		if r := d.tryAs(script, "get greeting"); r.status == 0 || strings.Contains(r.stdout, "hello") {
 			d.t.Errorf("a client got in with %s: %s", what, r.stdout)
-		} else {
-			d.t.Logf("with %s: %s", what, strings.TrimSpace(r.stderr))
 		}
 	}
+	// The server completes the handshake with such a client, and turns down each request.
+	for _, command := range []string{"writemode on; set greeting goodbye", "maintenance on a 10"} {
+		r := d.tryAs(noCertificate, command)
+		d.wantText(command+", with no certificate,", r.stderr, "unauthorized")
+	}
+	d.wantText("the value", d.tryAs("", "get greeting").stdout, "hello")
 }
 
 // showing returns a script that gives a client a certificate from the authority.

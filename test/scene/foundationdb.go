@@ -45,8 +45,9 @@ const FDBCLI = `cd "$(mktemp -d)" && cat /secret/fdb.cluster >fdb.cluster && exe
 
 // FoundationDBTerminal runs fdbcli in a running FoundationDBClient.
 func (s *Scene) FoundationDBTerminal(pod string) writes.Terminal {
-	// Through cat, since fdbcli would edit the lines of a terminal.
-	command := []string{"sh", "-c", `stty raw -echo && cat | sh -c "$0" fdbcli --no-status`, FDBCLI}
+	// Through a pipe, since fdbcli would edit the lines of a terminal. BusyBox's cat would keep the
+	// pipe locked while it waits for more.
+	command := []string{"sh", "-c", `stty raw -echo && dd bs=65536 | sh -c "$0" fdbcli --no-status`, FDBCLI}
 	return func(ctx context.Context, input io.Reader, output io.Writer) error {
 		config, err := s.Lab.RESTConfig()
 		if err != nil {
