@@ -39,8 +39,8 @@ func (all *figures) add(g gauge, value *float64, labelValues ...string) {
 		return
 	}
 	labels := map[string]string{}
-	for i, key := range g.labels {
-		labels[key] = labelValues[i]
+	for i, text := range labelValues {
+		labels[g.labels[i]] = text
 	}
 	*all = append(*all, engine.Figure{Name: name + "_" + g.name, Help: g.help, Labels: labels, Value: *value})
 }
