@@ -56,6 +56,9 @@ func (w *world) change(edit func(v1alpha1.Cluster)) {
 	if edit(c); equality.Semantic.DeepEqual(field(before, "Spec").Interface(), field(c, "Spec").Interface()) {
 		return
 	}
+	if wary, is := w.user.(Wary); is && !wary.Admits(c) {
+		return
+	}
 	c.SetGeneration(c.GetGeneration() + 1)
 	w.store.put(c)
 	w.specs = append(w.specs, before)

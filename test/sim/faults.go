@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/kube"
 )
 
 // fault is one thing that can happen between two passes. It may find nothing to happen to.
@@ -219,10 +220,13 @@ func withoutStatus(c v1alpha1.Cluster) v1alpha1.Cluster {
 	return c
 }
 
-// recreateResource deletes a cluster whose members all have volumes, and makes it again.
+// recreateResource deletes a cluster whose data is all on volumes, and makes it again.
 func (w *world) recreateResource() {
 	c := w.resource()
-	if c == nil || slices.ContainsFunc(w.sandboxes, func(s *sandbox) bool { return s.volume == "" }) ||
+	lacksVolume := func(s *sandbox) bool {
+		return s.volume == "" && w.engine.Template(c, s.pod().Labels[kube.LabelGroup]).Storage != nil
+	}
+	if c == nil || slices.ContainsFunc(w.sandboxes, lacksVolume) ||
 		w.user.ServerSpec(c).Storage == nil || !w.strikeIfSurvivable(lingering, w.sandboxes...) {
 		return
 	}

@@ -36,6 +36,7 @@ type containerState struct {
 	running, ready, done bool
 	waiting              string
 	exit                 *Exit
+	staged               stagedState
 }
 
 func (w *world) admit(pod *corev1.Pod, m *machine, volume string) {
@@ -73,6 +74,7 @@ func (s *sandbox) step() {
 	case w.Time >= s.startAt:
 		s.start()
 	}
+	s.stage()
 	s.report()
 }
 
@@ -135,7 +137,7 @@ func (s *sandbox) boot(site Site) {
 func (s *sandbox) site(pod *corev1.Pod) Site {
 	site := Site{
 		Member: pod.Labels[kube.LabelMember], Group: pod.Labels[kube.LabelGroup], IP: s.ip, Image: pod.Spec.Containers[0].Image,
-		Command: pod.Spec.Containers[0].Command, Disk: cmp.Or(s.volume, s.uid), Persistent: s.volume != "",
+		Command: pod.Spec.Containers[0].Command, Disk: cmp.Or(s.volume, s.uid), Persistent: s.volume != "", Node: s.machine.node.Name,
 	}
 	if err := json.Unmarshal([]byte(pod.Annotations[kube.AnnotationSettings]), &site.Settings); err != nil {
 		s.world.Failf("the settings of %s: %v", s.name, err)
@@ -157,7 +159,7 @@ func (s *sandbox) crash(restartAt time.Duration) {
 }
 
 func (s *sandbox) exited(exit Exit, restartAt time.Duration) {
-	s.actual = containerState{ip: s.actual.ip, waiting: "CrashLoopBackOff", exit: &exit}
+	s.actual = containerState{ip: s.actual.ip, waiting: "CrashLoopBackOff", exit: &exit, staged: s.actual.staged}
 	s.startAt = restartAt
 }
 
@@ -176,7 +178,7 @@ func (s *sandbox) report() {
 }
 
 func (c containerState) status(container string) corev1.PodStatus {
-	status := corev1.PodStatus{Phase: corev1.PodRunning, PodIP: c.ip}
+	status := corev1.PodStatus{Phase: corev1.PodRunning, PodIP: c.ip, EphemeralContainerStatuses: c.staged.statuses()}
 	state, last := corev1.ContainerState{}, corev1.ContainerState{}
 	if c.exit != nil {
 		last.Terminated = &corev1.ContainerStateTerminated{ExitCode: c.exit.Code, Message: c.exit.Message}

@@ -77,6 +77,12 @@ type User interface {
 	Mend(c v1alpha1.Cluster)
 }
 
+// Wary is a User whose kind has a rule across fields, which the edits of every kind could break.
+type Wary interface {
+	// Admits tells that the API server would take the resource.
+	Admits(c v1alpha1.Cluster) bool
+}
+
 // Traits are where one kind asks more of the world than another.
 type Traits struct {
 	// Pinned is true for a kind whose groups name their own zones, and that has no spec.zones.
@@ -95,9 +101,9 @@ type Line interface {
 
 // Site is where and how a container starts.
 type Site struct {
-	Member, Group, IP, Image string
-	Command                  []string
-	Settings                 plan.Settings
+	Member, Group, Node, IP, Image string
+	Command                        []string
+	Settings                       plan.Settings
 	// Disk names the data folder. Unless it is Persistent, it goes with the pod.
 	Disk       string
 	Persistent bool

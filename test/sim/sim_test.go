@@ -11,11 +11,12 @@ import (
 
 	"theseus.dev/theseus/test/sim"
 	"theseus.dev/theseus/test/sim/cassandramodel"
+	"theseus.dev/theseus/test/sim/fdbmodel"
 	"theseus.dev/theseus/test/sim/redismodel"
 )
 
 var (
-	only     = flag.String("engine", "", "redis or cassandra; by default, both")
+	only     = flag.String("engine", "", "redis, cassandra or foundationdb; by default, all")
 	first    = flag.Uint64("seed", 0, "the first seed to run; alone, the only one")
 	count    = flag.Uint64("seeds", 0, "how many seeds to run for each engine (1 with -seed)")
 	budget   = flag.Duration("for", 0, "stop taking new seeds after this long")
@@ -36,7 +37,7 @@ type subject struct {
 	seeds uint64
 }
 
-var subjects = []subject{{"redis", redismodel.Subject, 500}, {"cassandra", cassandramodel.Subject, 150}}
+var subjects = []subject{{"redis", redismodel.Subject, 500}, {"cassandra", cassandramodel.Subject, 150}, {"foundationdb", fdbmodel.Subject, 100}}
 
 func eachEngine(t *testing.T, test func(*testing.T, subject)) {
 	for _, s := range subjects {

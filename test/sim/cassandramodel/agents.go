@@ -1,7 +1,6 @@
 package cassandramodel
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +14,6 @@ import (
 	"theseus.dev/theseus/test/sim"
 )
 
-var errSilent = errors.New("timeout")
-
 // simulated is the real engine and its real driver, with the model's agents.
 type simulated struct {
 	cassandra.Engine
@@ -24,50 +21,24 @@ type simulated struct {
 }
 
 // Engine implements sim.Model.
-func (m *Model) Engine(line sim.Line) engine.Engine { return simulated{agents: agents{m, line}} }
+func (m *Model) Engine(line sim.Line) engine.Engine {
+	return simulated{agents: agents{sim.Agents[*server]{Line: line, Running: &m.servers}}}
+}
 
 func (e simulated) Connect(_ v1alpha1.Cluster, access engine.Access) engine.Driver {
 	return cassandra.NewDriver(e.agents, access, 1)
 }
 
 // agents implements cassandra.Agents.
-type agents struct {
-	model *Model
-	line  sim.Line
-}
-
-func (a agents) at(ip string, do func(*server) error) error {
-	for _, s := range a.model.servers {
-		if s.site.IP == ip && !s.frozen && !s.hidden && s.exit == nil {
-			return do(s)
-		}
-	}
-	return errSilent
-}
-
-func (a agents) read(ip string, do func(*server) error) (err error) {
-	lost := a.line.Read(func() { err = a.at(ip, do) })
-	return cmp.Or(lost, err)
-}
-
-func (a agents) order(ip, hostname, what string, do func(*server) error) error {
-	return a.line.Command(what+" at "+ip, func() error {
-		return a.at(ip, func(s *server) error {
-			if hostname != s.hostname {
-				return fmt.Errorf("the order is for %q, and this is %s", hostname, s.hostname)
-			}
-			return do(s)
-		})
-	})
-}
+type agents struct{ sim.Agents[*server] }
 
 func (a agents) State(_ context.Context, ip string) (state wire.State, err error) {
-	err = a.read(ip, func(s *server) error { state = s.state(); return nil })
+	err = a.Ask(ip, func(s *server) error { state = s.state(); return nil })
 	return state, err
 }
 
 func (a agents) Layout(_ context.Context, ip string) (layout wire.Layout, err error) {
-	err = a.read(ip, func(s *server) error { layout = s.layout(); return nil })
+	err = a.Ask(ip, func(s *server) error { layout = s.layout(); return nil })
 	return layout, err
 }
 
@@ -78,20 +49,18 @@ func (agents) Receipt(context.Context, string) (credentials.Receipt, error) {
 
 func (a agents) Join(_ context.Context, ip string, join wire.Join) error {
 	what := fmt.Sprintf("join (%d seeds, replace %q) %s", len(join.Seeds), join.Replace, join.Compatibility)
-	return a.order(ip, join.For, what, func(s *server) error { return s.takeJoin(join) })
+	return a.TellOnly(ip, join.For, what, func(s *server) error { return s.takeJoin(join) })
 }
 
 func (a agents) Run(_ context.Context, ip string, task wire.Task) error {
-	return a.order(ip, task.For, fmt.Sprint("task ", task.ID, " ", task.Kind, task.Factors), func(s *server) error { return s.take(task) })
+	return a.TellOnly(ip, task.For, fmt.Sprint("task ", task.ID, " ", task.Kind, task.Factors), func(s *server) error { return s.take(task) })
 }
 
 func (a agents) SetSeeds(_ context.Context, ip string, seeds []string) error {
-	return a.line.Command(fmt.Sprintf("%d seeds at %s", len(seeds), ip), func() error {
-		return a.at(ip, func(s *server) error {
-			s.disk.seeds = slices.Clone(seeds)
-			s.Changed()
-			return nil
-		})
+	return a.Tell(ip, fmt.Sprintf("%d seeds", len(seeds)), func(s *server) error {
+		s.disk.seeds = slices.Clone(seeds)
+		s.Changed()
+		return nil
 	})
 }
 
@@ -100,7 +69,7 @@ func (s *server) takeJoin(join wire.Join) error {
 	switch {
 	case s.mode != wire.Waiting:
 		return nil
-	case slices.Equal(join.Seeds, []string{s.hostname}), join.Replace != "" && len(join.Seeds) == 0:
+	case slices.Equal(join.Seeds, []string{s.Hostname}), join.Replace != "" && len(join.Seeds) == 0:
 		return errors.New("a member cannot join through itself")
 	case !k.wasNormal:
 		k.begun, k.seeds, k.founder, k.replace = true, join.Seeds, len(join.Seeds) == 0, join.Replace

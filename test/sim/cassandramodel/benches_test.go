@@ -51,14 +51,14 @@ func (b *modelBench) newPod(member, addressOf string) {
 }
 
 func (b *modelBench) crash(member string)                   { b.members[member].Stop() }
-func (b *modelBench) address(member string) string          { return b.members[member].site.IP }
+func (b *modelBench) address(member string) string          { return b.members[member].Site.IP }
 func (b *modelBench) hostname(member string) string         { return member }
 func (b *modelBench) layout(member string) wire.Layout      { return b.members[member].layout() }
 func (b *modelBench) join(member string, o wire.Join) error { return b.members[member].takeJoin(o) }
 func (b *modelBench) run(member string, o wire.Task) error  { return b.members[member].take(o) }
 
 func (b *modelBench) state(member string) (wire.State, error) {
-	if exit := b.members[member].exit; exit != nil {
+	if exit := b.members[member].Exit; exit != nil {
 		b.t.Fatalf("the model's %s has ended: %s", member, exit.Message)
 	}
 	return b.members[member].state(), nil

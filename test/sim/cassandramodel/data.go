@@ -91,7 +91,7 @@ func (m *Model) write() {
 	for _, placement := range sc[p.keyspace] {
 		natural := now.replicas(placement, p.token())
 		pending := minus(next.replicas(placement, p.token()), natural)
-		reached := filter(slices.Concat(natural, pending), func(n *node) bool { return m.answering(n) != nil })
+		reached := sim.Filter(slices.Concat(natural, pending), func(n *node) bool { return m.answering(n) != nil })
 		m.Shuffle(len(reached), func(i, j int) { reached[i], reached[j] = reached[j], reached[i] })
 		if needed := placement.quorum() + len(pending); len(reached) >= needed {
 			reached = reached[:sim.Pick(m.Env, needed, len(reached))]

@@ -16,7 +16,7 @@ const (
 )
 
 func (s *server) gossips() bool {
-	return s.exit == nil && !s.frozen && (s.mode == wire.Normal || s.mode == wire.Leaving || s.mode == wire.Joining)
+	return s.Exit == nil && !s.Frozen && (s.mode == wire.Normal || s.mode == wire.Leaving || s.mode == wire.Joining)
 }
 
 // answering returns the server that speaks for a node, if one does. One that replaces a node under
@@ -38,8 +38,8 @@ func (s *server) reaches(n *node) bool { return s.sees(n) && s.answering(n) != n
 
 // knows tells that the server has another's address, as a peer's or a seed's.
 func (s *server) knows(other *server) bool {
-	return slices.Contains(s.disk.seeds, other.hostname) ||
-		slices.ContainsFunc(s.disk.view, func(f fact) bool { return f.mode != "" && f.address == other.site.IP })
+	return slices.Contains(s.disk.seeds, other.Hostname) ||
+		slices.ContainsFunc(s.disk.view, func(f fact) bool { return f.mode != "" && f.address == other.Site.IP })
 }
 
 func (s *server) exchange() {
@@ -87,7 +87,7 @@ func (s *server) announce(n *node, f fact) {
 	f.version = s.news
 	s.truth.set(n, f)
 	s.disk.view.set(n, f)
-	if peers := filter(s.servers, func(peer *server) bool { return peer != s && peer.gossips() && s.knows(peer) }); len(peers) > 0 {
+	if peers := sim.Filter(s.servers, func(peer *server) bool { return peer != s && peer.gossips() && s.knows(peer) }); len(peers) > 0 {
 		sim.Pick(s.Env, peers...).learn(s)
 	}
 	s.Changed()
@@ -96,7 +96,7 @@ func (s *server) announce(n *node, f fact) {
 func (s *server) announceMode(n *node, mode wire.Mode) {
 	f := s.disk.view.of(n)
 	if !f.owns() {
-		s.Failf("%s announces %s of %s, which owns nothing", s.site.Member, mode, n.id)
+		s.Failf("%s announces %s of %s, which owns nothing", s.Site.Member, mode, n.id)
 		return
 	}
 	f.mode = mode

@@ -12,8 +12,8 @@ import (
 // counts tells that clients can count on the node: it serves, and those that ran before it know that.
 func (m *Model) counts(n *node) bool {
 	s := m.answering(n)
-	return s != nil && s.serving && !s.doomed && !slices.ContainsFunc(m.servers, func(peer *server) bool {
-		return peer.mode == wire.Normal && peer.gossips() && !peer.hidden && !peer.doomed && peer.started <= s.started && !peer.sees(n)
+	return s != nil && s.serving && !s.Doomed && !slices.ContainsFunc(m.servers, func(peer *server) bool {
+		return peer.mode == wire.Normal && peer.gossips() && !peer.Hidden && !peer.Doomed && peer.started <= s.started && !peer.sees(n)
 	})
 }
 
@@ -30,7 +30,7 @@ func (s *server) Needed(allowDowntime bool, looked time.Duration) string {
 	for k := range withRows {
 		for _, p := range sc[k] {
 			for _, slot := range r {
-				if replicas := r.replicas(p, slot.token); slices.Contains(replicas, n) && len(filter(replicas, remains)) < p.quorum() {
+				if replicas := r.replicas(p, slot.token); slices.Contains(replicas, n) && len(sim.Filter(replicas, remains)) < p.quorum() {
 					return fmt.Sprintf("is needed for a quorum of %s %v", keyspaceNames[k], p)
 				}
 			}
@@ -53,7 +53,7 @@ func (m *Model) OnlyCopyOn(name string) string {
 // CanLose implements sim.Fragile. One node may be lost, while the others are well and have it all.
 func (m *Model) CanLose(names []string) bool {
 	r := m.ringOf(m.truth)
-	lost := filter(r.owners(""), func(n *node) bool {
+	lost := sim.Filter(r.owners(""), func(n *node) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return m.disks[name] == n.disk })
 	})
 	if len(lost) != 1 {
@@ -89,7 +89,7 @@ func (m *Model) judgeData() {
 			continue
 		}
 		for _, placement := range sc[auth] {
-			lacking := filter(r.replicas(placement, p.token()), func(n *node) bool { return !n.disk.erased && !n.disk.unrepaired && *n.disk.rows.at(p) == 0 })
+			lacking := sim.Filter(r.replicas(placement, p.token()), func(n *node) bool { return !n.disk.erased && !n.disk.unrepaired && *n.disk.rows.at(p) == 0 })
 			takesLogins := slices.ContainsFunc(r.owners(placement.datacenter), func(n *node) bool { return n.disk.server != nil && n.disk.server.secured })
 			if len(lacking) >= placement.quorum() && takesLogins {
 				m.Failf("role missed: a quorum of %v lacks %s", placement, p)
@@ -122,8 +122,8 @@ func (m *Model) underReplicated() string {
 
 func (s *server) beginMovement() {
 	for _, other := range s.servers {
-		if other != s && other.moving && !other.doomed {
-			s.Failf("movements overlap: those of %s and %s", other.site.Member, s.site.Member)
+		if other != s && other.moving && !other.Doomed {
+			s.Failf("movements overlap: those of %s and %s", other.Site.Member, s.Site.Member)
 		}
 	}
 	s.moving = true
@@ -142,7 +142,7 @@ func (m *Model) judgeFactors(placements []placement) {
 func (s *server) judgeFormats() {
 	for _, n := range s.ringOf(s.truth).owners("") {
 		if !isOld(s.disk.ran) && major(n.disk.release) == "4" && !n.disk.erased {
-			s.Failf("mode too early: %s runs in mode %s beside Cassandra 4", s.site.Member, s.disk.ran)
+			s.Failf("mode too early: %s runs in mode %s beside Cassandra 4", s.Site.Member, s.disk.ran)
 		}
 	}
 }

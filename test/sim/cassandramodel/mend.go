@@ -55,7 +55,7 @@ func (u *user) keepAllNodes(spec *v1alpha1.CassandraClusterSpec) {
 		if i < 0 {
 			i, datacenter.Racks = len(datacenter.Racks), append(datacenter.Racks, v1alpha1.Rack{Name: v1alpha1.TopologyName(n.rack)})
 		}
-		nodes := filter(owners, func(other *node) bool { return other.datacenter == n.datacenter && other.rack == n.rack })
+		nodes := sim.Filter(owners, func(other *node) bool { return other.datacenter == n.datacenter && other.rack == n.rack })
 		datacenter.Racks[i].Nodes = max(datacenter.Racks[i].Nodes, int32(len(nodes)))
 	}
 }

@@ -77,16 +77,11 @@ func (m *Model) Boot(site sim.Site) (sim.Server, *sim.Exit) {
 	if m.disks[site.Disk] == nil {
 		m.disks[site.Disk] = &disk{member: site.Member}
 	}
-	s := &server{Model: m, disk: m.disks[site.Disk], site: site, release: release, mode: wire.Waiting}
+	s := &server{Model: m, disk: m.disks[site.Disk], Agent: sim.NewAgent(m.Env, site), release: release, mode: wire.Waiting}
 	if major(release) < major(s.disk.release) {
 		return nil, &sim.Exit{Code: 1, Message: "this volume has been run with Cassandra " + s.disk.release + ", so " + release + " cannot read it"}
 	}
 	s.datacenter, s.rack = v1alpha1.SplitRackGroup(site.Group)
-	for _, argument := range site.Command {
-		if hostname, found := strings.CutPrefix(argument, "--hostname="); found {
-			s.hostname = hostname
-		}
-	}
 	m.servers, s.disk.server = append(m.servers, s), s
 	if s.disk.wasNormal && !s.disk.leaving {
 		s.start()
@@ -120,7 +115,7 @@ func (m *Model) Erase(name string) {
 // Step implements sim.Model.
 func (m *Model) Step() {
 	for _, s := range slices.Clone(m.servers) {
-		if !s.frozen && s.exit == nil {
+		if !s.Frozen && s.Exit == nil {
 			s.step()
 		}
 	}

@@ -133,7 +133,3 @@ func (r ring) holders(sc schema, p partition) (nodes []*node) {
 func minus(a, b []*node) []*node {
 	return slices.DeleteFunc(slices.Clone(a), func(n *node) bool { return slices.Contains(b, n) })
 }
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
-}

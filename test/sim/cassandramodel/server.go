@@ -12,9 +12,9 @@ import (
 // server is one run of an agent, in which the server process is started at most once.
 type server struct {
 	*Model
-	disk                                *disk
-	site                                sim.Site
-	hostname, datacenter, rack, release string
+	sim.Agent
+	disk                      *disk
+	datacenter, rack, release string
 
 	mode             wire.Mode
 	started          int64
@@ -31,9 +31,6 @@ type server struct {
 	next   func()
 	nextAt time.Duration
 	task   *task
-
-	frozen, hidden, doomed bool
-	exit                   *sim.Exit
 }
 
 func (s *server) step() {
@@ -53,13 +50,13 @@ func (s *server) step() {
 func (s *server) then(next func()) { s.next, s.nextAt = next, s.Within(s.workTime) }
 
 func (s *server) enter(mode wire.Mode) {
-	s.Logf("%s is %s", s.site.Member, mode)
+	s.Logf("%s is %s", s.Site.Member, mode)
 	s.mode = mode
 	s.Changed()
 }
 
 func (s *server) quit(format string, args ...any) {
-	s.exit, s.moving = &sim.Exit{Code: 1, Message: fmt.Sprintf(format, args...)}, false
+	s.Exit, s.moving = &sim.Exit{Code: 1, Message: fmt.Sprintf(format, args...)}, false
 	s.Changed()
 }
 
@@ -79,7 +76,7 @@ func (s *server) see() {
 		k.wasNormal, k.tokens, k.authFactor = true, tokens, s.authFactor()
 		k.unbuilt = !k.founder && k.authFactor == 0
 	}
-	k.tokens = filter(k.tokens, func(token int) bool { return slices.Contains(tokens, token) })
+	k.tokens = sim.Filter(k.tokens, func(token int) bool { return slices.Contains(tokens, token) })
 	k.leaving = k.leaving && s.askedToLeave
 }
 
@@ -87,7 +84,7 @@ func (s *server) see() {
 func (s *server) secure() {
 	role, r := partition{auth, 0}, s.ring()
 	for _, p := range s.schemas[s.disk.schema][auth] {
-		replicas := filter(r.replicas(p, role.token()), s.reaches)
+		replicas := sim.Filter(r.replicas(p, role.token()), s.reaches)
 		if (p.datacenter == "" || p.datacenter == s.datacenter) && len(replicas) >= p.quorum() && held(replicas, role) != 0 {
 			s.secured = true
 			s.Changed()
@@ -96,36 +93,18 @@ func (s *server) secure() {
 }
 
 // Ready implements sim.Server.
-func (s *server) Ready() bool { return s.serving && s.secured && !s.frozen }
-
-// Ended implements sim.Server.
-func (s *server) Ended() *sim.Exit { return s.exit }
+func (s *server) Ready() bool { return s.serving && s.secured && !s.Frozen }
 
 // Busy implements sim.Server.
 func (s *server) Busy() bool { return s.mode == wire.Joining || s.task != nil }
 
-// Doom implements sim.Server.
-func (s *server) Doom() { s.doomed = true }
-
 // Strike implements sim.Server.
 func (s *server) Strike() { s.disk.struckAt = s.Time }
 
-// Freeze implements sim.Server.
-func (s *server) Freeze(frozen bool) {
-	s.frozen = frozen
-	s.Changed()
-}
-
-// Hide implements sim.Server.
-func (s *server) Hide(hidden bool) {
-	s.hidden = hidden
-	s.Changed()
-}
-
 // Stop implements sim.Server. A server that is drained says goodbye.
 func (s *server) Stop() {
-	s.servers, s.disk.server = filter(s.servers, func(other *server) bool { return other != s }), nil
-	if s.doomed && !s.frozen {
+	s.servers, s.disk.server = sim.Filter(s.servers, func(other *server) bool { return other != s }), nil
+	if s.Doomed && !s.Frozen {
 		for _, peer := range s.servers {
 			delete(peer.heard, s.disk.node)
 		}

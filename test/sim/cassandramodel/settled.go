@@ -22,9 +22,9 @@ func (m *Model) Unmet(c v1alpha1.Cluster, members []sim.Member) string {
 	for _, member := range members {
 		s, _ := member.Server.(*server)
 		if reason := s.unmet(c); reason != "" {
-			return s.site.Member + " " + reason
+			return s.Site.Member + " " + reason
 		}
-		zones[s.site.Group] = append(zones[s.site.Group], member.Zone)
+		zones[s.Site.Group] = append(zones[s.Site.Group], member.Zone)
 	}
 	for _, datacenter := range specOf(c).Datacenters {
 		for _, rack := range datacenter.Racks {
@@ -47,13 +47,13 @@ func (m *Model) Unmet(c v1alpha1.Cluster, members []sim.Member) string {
 
 func (s *server) unmet(c v1alpha1.Cluster) string {
 	state := s.state()
-	isSeed := func(other *server) bool { return slices.Contains(state.Seeds, other.hostname) }
-	switch seeds := filter(s.servers, isSeed); {
+	isSeed := func(other *server) bool { return slices.Contains(state.Seeds, other.Hostname) }
+	switch seeds := sim.Filter(s.servers, isSeed); {
 	case s.mode != wire.Normal || !s.counts(s.disk.node) || s.task != nil:
 		return "is not at rest in the ring"
 	case len(state.Owes) > 0:
 		return fmt.Sprint("owes ", state.Owes)
-	case !maps.Equal(s.site.Settings, cassandra.Engine{}.Template(c, s.site.Group).Settings):
+	case !maps.Equal(s.Site.Settings, cassandra.Engine{}.Template(c, s.Site.Group).Settings):
 		return "has old settings"
 	case major(s.release) == "5" && state.Compatibility != wire.Native:
 		return "is in mode " + string(state.Compatibility)
@@ -74,7 +74,7 @@ func (m *Model) Describe() []string {
 	}
 	for _, s := range m.servers {
 		state := s.state()
-		lines = append(lines, fmt.Sprintf("%s: %s %s at %s in %s, %s %s, owes %v", s.site.Member, state.HostID, s.mode, s.site.IP, s.site.Group, s.release, state.Compatibility, state.Owes))
+		lines = append(lines, fmt.Sprintf("%s: %s %s at %s in %s, %s %s, owes %v", s.Site.Member, state.HostID, s.mode, s.Site.IP, s.Site.Group, s.release, state.Compatibility, state.Owes))
 	}
 	return lines
 }

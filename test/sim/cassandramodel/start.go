@@ -22,7 +22,7 @@ func (s *server) isOwnSeed() bool {
 // start has the agent wait for a seed to have an address, and then begin the process.
 func (s *server) start() {
 	s.mode = wire.Starting
-	if !s.isOwnSeed() && !slices.ContainsFunc(s.servers, func(seed *server) bool { return seed != s && slices.Contains(s.disk.seeds, seed.hostname) }) {
+	if !s.isOwnSeed() && !slices.ContainsFunc(s.servers, func(seed *server) bool { return seed != s && slices.Contains(s.disk.seeds, seed.Hostname) }) {
 		s.then(s.start)
 		return
 	}
@@ -34,18 +34,18 @@ func (s *server) start() {
 // open reads the config and the disk, and asks a peer for the ring.
 func (s *server) open() {
 	d := s.disk
-	count, _ := strconv.Atoi(cmp.Or(s.site.Settings["num_tokens"], "16"))
-	if _, bad := s.site.Settings[badSetting]; bad {
+	count, _ := strconv.Atoi(cmp.Or(s.Site.Settings["num_tokens"], "16"))
+	if _, bad := s.Site.Settings[badSetting]; bad {
 		s.quit("Invalid yaml. Please remove properties [%s]", badSetting)
 		return
 	}
 	if d.bootstrapped && major(d.release) < major(s.release) && !s.consented && !s.Recreated {
-		s.Failf("no way back: %s starts %s without consent", s.site.Member, s.release)
+		s.Failf("no way back: %s starts %s without consent", s.Site.Member, s.release)
 	}
 	d.release, d.ran = s.release, d.nextCompatibility(s.release)
 	d.oldFormats = d.oldFormats || isOld(d.ran)
 	s.judgeFormats()
-	peers := filter(s.servers, func(peer *server) bool { return peer != s && peer.gossips() && s.knows(peer) })
+	peers := sim.Filter(s.servers, func(peer *server) bool { return peer != s && peer.gossips() && s.knows(peer) })
 	if len(peers) > 0 {
 		s.learn(sim.Pick(s.Env, peers...))
 	}
@@ -54,7 +54,7 @@ func (s *server) open() {
 
 func (s *server) enterRing(count int, hasPeers bool) {
 	d := s.disk
-	switch holder := s.holderOf(s.site.IP); {
+	switch holder := s.holderOf(s.Site.IP); {
 	case d.decommissioned:
 		s.quit("This node was decommissioned and will not rejoin the ring")
 	case d.bootstrapped && !d.wasNormal && count != d.tokenCount:
@@ -64,8 +64,8 @@ func (s *server) enterRing(count int, hasPeers bool) {
 	case d.replace != "" && !d.wasNormal && !d.bootstrapped:
 		s.beginReplacing(count)
 	case hasPeers && holder != nil && holder != d.node:
-		s.quit("A node with address %s already exists, cancelling join", s.site.IP)
-		s.exit.Code = agent.ExitNeedsNewPod
+		s.quit("A node with address %s already exists, cancelling join", s.Site.IP)
+		s.Exit.Code = agent.ExitNeedsNewPod
 	case d.bootstrapped:
 		s.resume()
 	default:
@@ -86,7 +86,7 @@ func (s *server) holderOf(address string) (holder *node) {
 func (s *server) resume() {
 	n := s.disk.node
 	if n.disk != s.disk || !s.truth.of(n).owns() || slices.ContainsFunc(s.servers, func(other *server) bool { return other.moving && other.takes == n }) {
-		s.Failf("tokens taken back: %s starts, though others have taken its place", s.site.Member)
+		s.Failf("tokens taken back: %s starts, though others have taken its place", s.Site.Member)
 		return
 	}
 	s.becomeNormal(s.truth.of(n).tokens)
@@ -95,7 +95,7 @@ func (s *server) resume() {
 func (s *server) becomeNormal(tokens []int) {
 	d := s.disk
 	d.bootstrapped, d.node.disk, s.moving = true, d, false
-	s.announce(d.node, fact{mode: wire.Normal, address: s.site.IP, tokens: tokens, tokenCount: d.tokenCount})
+	s.announce(d.node, fact{mode: wire.Normal, address: s.Site.IP, tokens: tokens, tokenCount: d.tokenCount})
 	s.enter(wire.Normal)
 	s.then(func() {
 		s.see()
@@ -133,7 +133,7 @@ func (s *server) beginBootstrap(count int) {
 // found takes tokens without streaming.
 func (s *server) found(tokens []int) {
 	if len(s.ringOf(s.truth)) > 0 {
-		s.Failf("second ring: %s is its own seed while empty", s.site.Member)
+		s.Failf("second ring: %s is its own seed while empty", s.Site.Member)
 	}
 	for point := range points {
 		role := partition{auth, point}
@@ -148,16 +148,16 @@ func (s *server) beginReplacing(count int) {
 		s.quit("Cannot replace_address %s because it doesn't exist in gossip", s.disk.replace)
 		return
 	}
-	if s.disk.replace == s.site.IP {
+	if s.disk.replace == s.Site.IP {
 		s.disk.node = dead
 	}
 	s.takeHostID()
 	if s.disk.node.datacenter != dead.datacenter || s.rack != dead.rack {
-		s.Failf("wrong rack: %s replaces a node of %s.%s", s.site.Member, dead.datacenter, dead.rack)
+		s.Failf("wrong rack: %s replaces a node of %s.%s", s.Site.Member, dead.datacenter, dead.rack)
 	}
 	s.disk.tokenCount, s.takes = s.disk.view.of(dead).tokenCount, dead
 	if count != s.disk.tokenCount {
-		s.Failf("wrong number of tokens: %s has %d, and replaces a node with %d", s.site.Member, count, s.disk.tokenCount)
+		s.Failf("wrong number of tokens: %s has %d, and replaces a node with %d", s.Site.Member, count, s.disk.tokenCount)
 	}
 	s.enter(wire.Joining)
 	s.then(func() {
@@ -181,7 +181,7 @@ func (s *server) join(tokens []int) {
 	s.beginMovement()
 	if n != s.takes {
 		n.disk = s.disk
-		s.announce(n, fact{mode: wire.Joining, address: s.site.IP, tokens: tokens})
+		s.announce(n, fact{mode: wire.Joining, address: s.Site.IP, tokens: tokens})
 	}
 	s.afterRingDelay(n, func() {
 		if problem := s.fetch(tokens); problem != "" {

@@ -12,7 +12,7 @@ func (s *server) state() wire.State {
 	s.see()
 	d := s.disk
 	state := wire.State{
-		Hostname: s.hostname, Release: s.release, Mode: s.mode, Begun: d.begun, Started: s.started, Serving: s.serving, Secured: s.secured,
+		Hostname: s.Hostname, Release: s.release, Mode: s.mode, Begun: d.begun, Started: s.started, Serving: s.serving, Secured: s.secured,
 		Seeds: slices.Clone(d.seeds), NextCompatibility: d.nextCompatibility(s.release), Results: slices.Clone(d.results), Load: 1 << 20, Free: 1 << 30,
 	}
 	if d.node != nil {
@@ -32,7 +32,7 @@ func (s *server) shownRing() (nodes []wire.Node) {
 	for _, n := range s.nodes {
 		f := s.disk.view.of(n)
 		if n == s.disk.node && s.mode == wire.Joining {
-			f.mode, f.address = wire.Joining, s.site.IP
+			f.mode, f.address = wire.Joining, s.Site.IP
 		}
 		if f.mode != "" {
 			nodes = append(nodes, wire.Node{

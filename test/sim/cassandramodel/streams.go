@@ -9,7 +9,7 @@ import (
 
 // stream copies a partition from one of the sources, whichever rows that one happens to have.
 func (s *server) stream(p partition, sources []*node, to *disk) (problem string) {
-	sources = filter(sources, s.reaches)
+	sources = sim.Filter(sources, s.reaches)
 	if len(sources) == 0 {
 		return fmt.Sprintf("no live source for %s", keyspaceNames[p.keyspace])
 	}
@@ -41,7 +41,7 @@ func (s *server) fetch(tokens []int) (problem string) {
 }
 
 func (s *server) nearest(nodes []*node, datacenter string) []*node {
-	if local := filter(nodes, func(n *node) bool { return n.datacenter == datacenter && s.reaches(n) }); len(local) > 0 {
+	if local := sim.Filter(nodes, func(n *node) bool { return n.datacenter == datacenter && s.reaches(n) }); len(local) > 0 {
 		return local
 	}
 	return nodes
@@ -98,7 +98,7 @@ func (s *server) rebuild(source string) (problem string) {
 	}
 	for _, p := range partitions {
 		holders := r.holders(sc, p)
-		sources := filter(holders, func(n *node) bool { return n.datacenter == source })
+		sources := sim.Filter(holders, func(n *node) bool { return n.datacenter == source })
 		if slices.Contains(holders, s.disk.node) && len(sources) > 0 && sc[p.keyspace][0].datacenter != "" {
 			if problem := s.stream(p, sources, s.disk); problem != "" {
 				return problem

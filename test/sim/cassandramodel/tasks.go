@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/test/sim"
 )
 
 // task is one under way, with the cluster as it found it.
@@ -27,7 +28,7 @@ func (s *server) take(order wire.Task) error {
 		return errors.New("the server is not running")
 	}
 	s.see()
-	s.disk.results = filter(s.disk.results, func(r wire.Result) bool { return r.ID != order.ID })
+	s.disk.results = sim.Filter(s.disk.results, func(r wire.Result) bool { return r.ID != order.ID })
 	s.task = &task{order, s.ring().tokens(), s.authFactor()}
 	s.Changed()
 	switch {
@@ -68,7 +69,7 @@ func (s *server) work() (problem string) {
 
 func (s *server) finish(problem string) {
 	t, k := s.task, &s.disk.marks
-	s.Logf("%s ends %s %s", s.site.Member, t.ID, problem)
+	s.Logf("%s ends %s %s", s.Site.Member, t.ID, problem)
 	s.task, s.moving, s.takes = nil, false, nil
 	k.results = append(k.results, wire.Result{ID: t.ID, Kind: t.Kind, Ended: s.Now().Unix(), Error: problem})
 	s.Changed()
