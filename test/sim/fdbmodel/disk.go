@@ -10,7 +10,7 @@ import (
 // disk is a member's data folder, with what is known of the last server that ran on it.
 type disk struct {
 	name, member, class, domain, hostname string
-	// protocol is the last server's, and format the newest in which the database has written here.
+	// protocol is that of the last agent's image, and format that of the last server that ran.
 	protocol, format string
 	server           *server
 

@@ -26,7 +26,7 @@ func (u *user) Mend(c v1alpha1.Cluster) {
 		s.Image = u.lastGood
 	case otherImage.MatchString(stall):
 		s.Image = otherImage.FindStringSubmatch(stall)[1]
-	case strings.Contains(stall, "files of a later release"):
+	case strings.Contains(stall, "use the newer image"):
 		s.Image = NextImage
 	case strings.Contains(stall, "allowDowntime accepts"):
 		s.Updates.AllowDowntime = true

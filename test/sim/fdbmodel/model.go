@@ -81,8 +81,12 @@ func (m *Model) Boot(site sim.Site) (sim.Server, *sim.Exit) {
 		d = &disk{name: site.Disk, member: site.Member, class: site.Group, struckAt: -time.Hour, forwards: map[string]wire.Connection{}}
 		m.disks = append(m.disks, d)
 	}
+	protocol := trial.Message[:len("7.3")]
+	if d.format > protocol {
+		return nil, &sim.Exit{Code: 1, Message: "this is a downgrade across protocols: use the newer image"}
+	}
 	s := &server{Model: m, Agent: sim.NewAgent(m.Env, site), disk: d, release: trial.Message}
-	d.server, d.hostname, d.protocol, d.domain = s, s.Hostname, s.release[:len("7.3")], cmp.Or(site.Flag("zone"), wire.NoZone)
+	d.server, d.hostname, d.protocol, d.domain = s, s.Hostname, protocol, cmp.Or(site.Flag("zone"), wire.NoZone)
 	if site.Settings[wire.SettingByNode] != "" {
 		d.domain = site.Node
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	orderTime    = 30 * time.Second
+	orderTime    = time.Minute
 	failureShown = 10 * time.Second
 )
 
@@ -44,6 +44,8 @@ func (s *server) work() {
 		s.finish(j.err)
 	case s.Time >= j.givenAt+orderTime || s.Chance(s.flakiness/2):
 		s.finish(errTimeout)
+	case j.Kind == wire.Create && s.disk.used:
+		s.finish(errors.New("this member's volume has data"))
 	case j.Kind == wire.Create && s.read().NeverCreated:
 		j.sent, j.nextAt = s.create(j.Configuration), s.Within(s.workTime)
 	case s.read().Available:

@@ -62,7 +62,7 @@ func (db *database) finishRecovery() {
 	next := generation{copies: db.copies()}
 	for _, p := range db.cast {
 		if p.role == wire.Log {
-			next.logs, p.disk.used, p.disk.format = append(next.logs, p.disk), true, db.protocol
+			next.logs, p.disk.used = append(next.logs, p.disk), true
 		}
 	}
 	db.generations, db.recoveredAt = append(db.generations, next), db.Time

@@ -32,24 +32,18 @@ type server struct {
 
 func (s *server) start() {
 	s.serial++
+	s.disk.format = s.disk.protocol
 	s.run, s.startedAt, s.reportsAt = fmt.Sprint("run", s.serial), s.Time, s.Within(s.workTime)
 }
 
 func (s *server) step() {
-	switch {
-	case s.Site.Settings[fatalKnob] != "":
-		s.quit("the server has crashed")
-	case s.disk.format > s.disk.protocol:
-		s.quit("the server cannot read the files of a later release")
-	default:
+	if s.Site.Settings[fatalKnob] == "" {
 		s.followForwards()
 		s.work()
+	} else if s.Time >= s.reportsAt-sim.Tick {
+		s.Exit = &sim.Exit{Code: 1, Message: "the server has crashed"}
+		s.Changed()
 	}
-}
-
-func (s *server) quit(message string) {
-	s.Exit = &sim.Exit{Code: 1, Message: message}
-	s.Changed()
 }
 
 func (s *server) takeJoin(join wire.Join) error {

@@ -42,7 +42,7 @@ func (db *database) isBehind(s *storage) bool { return !db.works(s.disk) || db.T
 func (db *database) watchStorage() {
 	for _, s := range db.storage {
 		if db.works(s.disk) {
-			s.seenAt, s.format = db.Time, db.protocol
+			s.seenAt = db.Time
 		} else {
 			s.currentAt = db.Within(2 * db.workTime)
 		}

@@ -73,7 +73,7 @@ func (p *planner) found() plan.Decision {
 	}
 	answers := func(m *plan.Member) bool { return p.server(m) != nil }
 	return plan.First(p.awaitEveryVolume, func() plan.Decision {
-		if p.cluster.Formed || len(p.filter(func(m *plan.Member) bool { return !p.neverRan(m) })) > 0 {
+		if p.cluster.Formed || slices.ContainsFunc(p.cluster.Members, p.wasInside) {
 			return plan.Block(plan.ReasonDataLost,
 				"no volume has the database's cluster file: bring the volumes back, or delete the cluster with whenDeleted: Delete and start anew")
 		}
@@ -89,9 +89,11 @@ func (p *planner) found() plan.Decision {
 }
 
 // awaitEveryVolume waits to hear from each member that could hold data, or that is on its way.
+// No database is created before its members' identities are on record, so one without may be given up.
 func (p *planner) awaitEveryVolume() plan.Decision {
 	return p.l.AwaitMembers(p.filter(func(m *plan.Member) bool {
-		return isStateful(m) && p.server(m) == nil && (!p.neverRan(m) || !m.In(plan.Stuck))
+		hopeless := (p.neverRan(m) && m.In(plan.Stuck)) || (!p.wasInside(m) && p.l.PastHope(m))
+		return isStateful(m) && p.server(m) == nil && !hopeless
 	}))
 }
 

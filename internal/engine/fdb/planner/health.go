@@ -71,6 +71,11 @@ func (p *planner) isWiped(m *plan.Member) bool {
 	return m.Identity != "" && s != nil && s.Connection.IsZero() && !s.Used
 }
 
+// wasInside tells a member that is known to have had the cluster file. Of a silent one, neither this nor neverRan may hold.
+func (p *planner) wasInside(m *plan.Member) bool {
+	return m.Joined || m.Identity != "" || (p.server(m) != nil && !p.neverRan(m))
+}
+
 // neverRan tells a member that cannot have been in the database.
 func (p *planner) neverRan(m *plan.Member) bool {
 	if m.Joined || m.Identity != "" || p.processes[m.Name] != nil {
@@ -178,7 +183,7 @@ func (p *planner) causesRecovery(m *plan.Member) bool {
 // Irreplaceable implements plan.Planner. It only holds back a stand-in: a removal needs its own proof.
 func (p *planner) Irreplaceable(m *plan.Member, _ *plan.Lifecycle) string {
 	switch {
-	case !p.db.Answered:
+	case !p.db.Answered && p.wasInside(m):
 		return "the database does not answer"
 	case isStateful(m) && p.db.Copies != nil && *p.db.Copies == 0:
 		return "it may hold the only copy of some data"
