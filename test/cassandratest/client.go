@@ -74,7 +74,7 @@ func (n *Node) asClient(use func(*gocql.Session) error) {
 	n.tb.Helper()
 	password, err := n.ClientPassword()
 	must(n.tb, err)
-	n.eventually(func() error {
+	n.Eventually(func() error {
 		session, err := n.Connect(wire.ClientUser, password)
 		if err != nil {
 			return err

@@ -1,22 +1,18 @@
-// Package cassandratest runs real Cassandra servers on loopback, under the real agent. It needs no
-// root, but it needs all of 127/8, as Linux has it.
+// Package cassandratest runs real Cassandra servers on loopback, under the real agent.
 package cassandratest
 
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"net/netip"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/test/agenttest"
 	"theseus.dev/theseus/test/tools"
 )
 
@@ -27,48 +23,26 @@ const (
 	ControlPassword = `control\pass 'wörd'`
 )
 
-const (
-	domain = ".cluster.test"
-	// patience is far more than anything takes, even on a busy machine.
-	patience     = 3 * time.Minute
-	pollInterval = 250 * time.Millisecond
-)
+const domain = ".cluster.test"
 
 // Cluster is what its nodes share: a block of addresses, DNS, and their Secret.
 type Cluster struct {
+	*agenttest.Addresses
 	// Release and Credentials are those of the next new node.
 	Release     tools.CassandraServer
 	Credentials credentials.Set
 	Nodes       []*Node
 
-	tb     testing.TB
-	prefix string
-	used   int
-	names  sync.Map
+	tb    testing.TB
+	names sync.Map
 }
 
-// NewCluster has no nodes yet. It claims its addresses by listening on the first until the test ends.
+// NewCluster has no nodes yet.
 func NewCluster(tb testing.TB, release tools.CassandraServer) *Cluster {
 	tb.Helper()
-	c := &Cluster{tb: tb, Release: release}
+	c := &Cluster{Addresses: agenttest.ClaimAddresses(tb), tb: tb, Release: release}
 	c.Credentials = credentials.Set{Edition: "first", Client: credentials.Passwords{credentials.NewPassword(ClientPassword)}}
-	var err error
-	for range 20 {
-		c.prefix, c.used = fmt.Sprintf("127.%d.%d.", 200+rand.IntN(50), rand.IntN(256)), 0
-		var claim net.Listener
-		if claim, err = net.Listen("tcp", net.JoinHostPort(c.NextIP(), strconv.Itoa(agent.Port))); err == nil {
-			tb.Cleanup(func() { _ = claim.Close() })
-			return c
-		}
-	}
-	tb.Fatalf("claiming loopback addresses: %v", err)
-	return nil
-}
-
-// NextIP returns an address that has not been used.
-func (c *Cluster) NextIP() string {
-	c.used++
-	return c.prefix + strconv.Itoa(c.used)
+	return c
 }
 
 func (c *Cluster) resolve(_ context.Context, name string) ([]netip.Addr, error) {
@@ -133,21 +107,4 @@ func Release(tb testing.TB, prefix string) tools.CassandraServer {
 	return tools.CassandraServer{}
 }
 
-// Eventually repeats check until it passes, and fails the test with its last error if it never does.
-func Eventually(tb testing.TB, check func() error) {
-	tb.Helper()
-	deadline := time.Now().Add(patience)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			tb.Fatalf("gave up: %v", err)
-		}
-		<-time.After(pollInterval)
-	}
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+var must = agenttest.Must

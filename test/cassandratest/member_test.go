@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
+	"theseus.dev/theseus/test/agenttest"
 	"theseus.dev/theseus/test/tools"
 )
 
@@ -46,7 +47,7 @@ func oneMember(t *testing.T, release tools.CassandraServer) {
 	checkMetrics(t, n)
 
 	n.SetClientPassword("it's new")
-	Eventually(t, func() error { return n.Login(wire.ClientUser, "it's new") })
+	agenttest.Eventually(t, func() error { return n.Login(wire.ClientUser, "it's new") })
 	results := n.AwaitMode(wire.Normal).Results
 	must(t, n.Stop())
 

@@ -26,7 +26,7 @@ func (n *Node) State() (wire.State, error) {
 // Layout asks the agent until it answers.
 func (n *Node) Layout() (layout wire.Layout) {
 	n.tb.Helper()
-	n.eventually(func() (err error) {
+	n.Eventually(func() (err error) {
 		layout, err = agent.Get[wire.Layout](n.tb.Context(), n.AgentAddress(), wire.LayoutPath, agent.Token(ControlPassword))
 		return err
 	})
@@ -78,7 +78,7 @@ func (n *Node) Run(task wire.Task) {
 // Await returns the first state that is as wanted.
 func (n *Node) Await(wanted func(wire.State) bool) (state wire.State) {
 	n.tb.Helper()
-	n.eventually(func() (err error) {
+	n.Eventually(func() (err error) {
 		if state, err = n.State(); err == nil && !wanted(state) {
 			err = fmt.Errorf("%s has the state %+v", n.Hostname, state)
 		}
@@ -96,7 +96,7 @@ func (n *Node) AwaitMode(mode wire.Mode) wire.State {
 // AwaitReady waits as a kubelet would.
 func (n *Node) AwaitReady() *Node {
 	n.tb.Helper()
-	n.eventually(func() error {
+	n.Eventually(func() error {
 		_, err := n.Fetch(agent.Port, agent.ReadyPath)
 		return err
 	})
@@ -107,7 +107,7 @@ func (n *Node) AwaitReady() *Node {
 // AwaitReceipt waits until the agent has applied the edition.
 func (n *Node) AwaitReceipt(edition string) {
 	n.tb.Helper()
-	n.eventually(func() error {
+	n.Eventually(func() error {
 		receipt, err := agent.GetReceipt(n.tb.Context(), n.AgentAddress(), agent.Token(ControlPassword))
 		if err == nil && receipt.Edition != edition {
 			err = fmt.Errorf("%s has the edition %s", n.Hostname, receipt.Edition)
@@ -128,16 +128,4 @@ func (n *Node) Fetch(port int, path string) (string, error) {
 		err = fmt.Errorf("%s: %s", response.Status, body)
 	}
 	return string(body), err
-}
-
-// eventually does not wait for an agent that has ended.
-func (n *Node) eventually(check func() error) {
-	n.tb.Helper()
-	Eventually(n.tb, func() error {
-		n.tb.Helper()
-		if !n.Running() {
-			n.tb.Fatalf("the agent of %s has ended: %v", n.Hostname, n.err)
-		}
-		return check()
-	})
 }

@@ -12,6 +12,7 @@ import (
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 	"theseus.dev/theseus/internal/plan"
+	"theseus.dev/theseus/test/agenttest"
 	"theseus.dev/theseus/test/cassandratest"
 	"theseus.dev/theseus/test/sim"
 	"theseus.dev/theseus/test/tools"
@@ -111,7 +112,7 @@ func (b *realBench) crash(member string)              { b.members[member].Kill()
 func (b *realBench) address(member string) string     { return b.members[member].IP }
 func (b *realBench) hostname(member string) string    { return b.members[member].Hostname }
 func (b *realBench) layout(member string) wire.Layout { return b.members[member].Layout() }
-func (b *realBench) await(check func() error)         { cassandratest.Eventually(b.t, check) }
+func (b *realBench) await(check func() error)         { agenttest.Eventually(b.t, check) }
 
 func (b *realBench) state(member string) (wire.State, error) {
 	if n := b.members[member]; !n.Running() {
