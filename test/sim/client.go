@@ -73,6 +73,9 @@ func (c apiClient) Delete(_ context.Context, object client.Object, opts ...clien
 		}
 		c.world.judgeDeletion(stored, c.operator, c.operator.lastPass)
 		c.world.delete(stored)
+		if c.world.onDeletion != nil {
+			c.world.onDeletion(stored, c.operator)
+		}
 		if force := options.GracePeriodSeconds; force != nil && *force == 0 {
 			c.world.abandon(stored)
 		}

@@ -17,7 +17,10 @@ var plant = flag.Bool("plant", false, "compile each planted bug into the product
 type bug struct{ name, file, right, wrong, test, failure string }
 
 // A bug that takes thousands of seeds to meet is left to the story that retells one of them.
-const bySeeds, byRingSeeds, byStories = "TestSeeds$/redis", "TestSeeds$/cassandra", "TestStories$"
+const (
+	bySeeds, byRingSeeds, byDatabaseSeeds = "TestSeeds$/redis", "TestSeeds$/cassandra", "TestSeeds$/foundationdb"
+	byStories                             = "TestStories$"
+)
 
 var bugs = []bug{
 	{
@@ -59,6 +62,23 @@ var bugs = []bug{
 	{
 		"the irreversible step needs no consent", "internal/engine/cassandra/planner/upgrade.go",
 		"if !plan.SameVersion(", "if false && !plan.SameVersion(", byRingSeeds, "no way back",
+	},
+	{
+		"an old log is taken for no log", "internal/engine/fdb/planner/exclude.go",
+		"p.db.Recovered && p.db.LogsWhole", "p.db.LogsWhole", byDatabaseSeeds, "unsafe deletion: .* a log",
+	},
+	{
+		"no role is taken for no data", "internal/engine/fdb/planner/exclude.go",
+		"return logsAreElsewhere && slices.Contains(p.servers.Proof.Excluded, m.Name) && !p.servers.Proof.Draining",
+		"return logsAreElsewhere || p.processes[m.Name] == nil", byDatabaseSeeds, "unsafe deletion: .* shards",
+	},
+	{
+		"new logs are thought to need no fault domains", "internal/engine/fdb/planner/rules.go",
+		"max(0, min(copies-1, domains-copies))", "min(copies, domains) - 1", byDatabaseSeeds, "unsafe stop",
+	},
+	{
+		"an exclusion is not taken back", "internal/engine/fdb/planner/exclude.go",
+		"number < p.cluster.NextNumber", "number < 0", byDatabaseSeeds, "the exclusion of .* is left behind",
 	},
 }
 

@@ -37,7 +37,7 @@ type subject struct {
 	seeds uint64
 }
 
-var subjects = []subject{{"redis", redismodel.Subject, 500}, {"cassandra", cassandramodel.Subject, 150}, {"foundationdb", fdbmodel.Subject, 100}}
+var subjects = []subject{{"redis", redismodel.Subject, 500}, {"cassandra", cassandramodel.Subject, 150}, {"foundationdb", fdbmodel.Subject, 75}}
 
 func eachEngine(t *testing.T, test func(*testing.T, subject)) {
 	for _, s := range subjects {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/kube"
@@ -28,13 +29,7 @@ func (s Story) Edit(edit func(v1alpha1.Cluster)) { s.w.change(edit) }
 // Settle requires that the cluster converges.
 func (s Story) Settle() Result {
 	s.w.converge()
-	return Result{Failure: s.w.failure, Trace: s.w.trace, State: s.w.model.Describe()}
-}
-
-func (s Story) await(what string, done func() bool) {
-	if s.w.runWhile(time.Minute, func() bool { return !done() }); !done() {
-		s.w.Failf("the story never got as far as %s", what)
-	}
+	return s.Result()
 }
 
 // RetireAllForAWhile has pods made while there is no node that they may use.
@@ -45,7 +40,7 @@ func (s Story) RetireAllForAWhile() {
 		}
 	}
 	annotate(map[string]string{kube.AnnotationRetire: "true"})
-	s.await("a pod", func() bool { return len(s.w.store.table(kindPod).objects) > 0 })
+	s.Run("a pod", func() bool { return len(s.w.store.table(kindPod).objects) > 0 })
 	annotate(nil)
 }
 
@@ -54,7 +49,7 @@ func (s Story) CrashBetweenGrantAndEviction() {
 	w := s.w
 	spare := w.sandboxes[slices.IndexFunc(w.sandboxes, func(s *sandbox) bool { return s.server.Needed(false, w.Time) == "" })]
 	w.evict(spare)
-	s.await("a grant", func() bool { return spare.pod().Labels[kube.LabelEvictable] != "" })
+	s.Run("a grant", func() bool { return spare.pod().Labels[kube.LabelEvictable] != "" })
 	for _, other := range w.sandboxes {
 		if other != spare && other.pod().Labels[kube.LabelGroup] == spare.pod().Labels[kube.LabelGroup] {
 			w.strike(other)
@@ -73,7 +68,7 @@ func (s Story) DeleteNewcomerUnseen() {
 	}
 	newcomer := w.sandboxes[before]
 	newcomer.server.Hide(true)
-	s.await("a running pod", func() bool { return newcomer.reported.running })
+	s.Run("a running pod", func() bool { return newcomer.reported.running })
 	w.runUntil(w.Time + time.Second)
 	pods := w.operators[0].cache.kinds[kindPod]
 	pods.lag = unseenFor
@@ -117,4 +112,78 @@ func (s Story) Claims() (uids []string) {
 func (s Story) DieAfter(n int) (made int) {
 	s.w.options.DieAfter = s.w.commands + n
 	return s.w.commands
+}
+
+// Run lets time pass until done, which is asked after each Tick. It fails the story after ten minutes.
+func (s Story) Run(what string, done func() bool) {
+	w := s.w
+	for end := w.Time + 10*time.Minute; w.failure == "" && !done(); w.tick() {
+		if w.Time > end {
+			w.Failf("the story never got as far as %s", what)
+		}
+	}
+}
+
+// Wait lets time pass.
+func (s Story) Wait(d time.Duration) { s.w.runUntil(s.w.Time + d) }
+
+// Result is the story so far.
+func (s Story) Result() Result {
+	return Result{Failure: s.w.failure, Trace: s.w.trace, State: s.w.model.Describe()}
+}
+
+// Servers is for what only the engine knows.
+func (s Story) Servers() Model { return s.w.model }
+
+// Resource returns the stored one.
+func (s Story) Resource() v1alpha1.Cluster { return s.w.resource() }
+
+// Pod returns a member's, or an empty one.
+func (s Story) Pod(member string) *corev1.Pod {
+	pods := s.w.store.table(kindPod).objects
+	for _, name := range pods.names() {
+		if pods[name].GetLabels()[kube.LabelMember] == member {
+			return s.w.store.pod(name)
+		}
+	}
+	return &corev1.Pod{}
+}
+
+// DeletePod has somebody else delete a member's.
+func (s Story) DeletePod(member string) {
+	s.w.strike(s.w.sandboxOf(s.Pod(member)))
+	s.w.delete(s.Pod(member))
+}
+
+// Cordon closes the node of a member's pod, and returns what takes that back.
+func (s Story) Cordon(member string) (uncordon func()) {
+	m := s.w.sandboxOf(s.Pod(member)).machine
+	s.w.editNode(m, func(node *corev1.Node) { node.Spec.Unschedulable = true })
+	return func() { s.w.editNode(m, func(node *corev1.Node) { node.Spec.Unschedulable = false }) }
+}
+
+// RebootAll brings every pod back at a new address.
+func (s Story) RebootAll() { s.w.powerOff("every node", func(*machine) bool { return true }) }
+
+// WipeStatus leaves the objects as all that is on record.
+func (s Story) WipeStatus() { s.w.wipeStatus() }
+
+// Zones counts those of the machines.
+func (s Story) Zones() int { return len(s.w.zones()) }
+
+// DieAfterDeleting runs until the operator has deleted so many members' pods. It dies there, even in
+// the middle of a pass, and the next is late.
+func (s Story) DieAfterDeleting(pods int, late time.Duration) {
+	w := s.w
+	w.onDeletion = func(object client.Object, by *operator) {
+		if object.GetLabels()[kube.LabelRole] != kube.RoleMember {
+			return
+		}
+		if pods--; pods == 0 {
+			_ = by.die("after deleting " + object.GetName())
+			w.startOperator(w.Time + late)
+		}
+	}
+	s.Run("the deletions", func() bool { return pods <= 0 })
+	w.onDeletion = nil
 }

@@ -47,6 +47,8 @@ type world struct {
 	stalled       bool
 
 	timers []timer
+	// onDeletion, if set, lets a story strike within a pass.
+	onDeletion func(client.Object, *operator)
 	// specs holds the earlier versions of the resource, for reverts.
 	specs []v1alpha1.Cluster
 	// existed holds the members that have ever had an object.

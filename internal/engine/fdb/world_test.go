@@ -80,6 +80,8 @@ func (w *world) change(verb, rest string) {
 		w.dropProcess(name)
 		delete(w.servers.Answered, name)
 		scenario.Patch(w.t, w.servers, "silent: {"+name+": timeout}")
+	case "haunt": // haunt NAME has a process report that is no member's
+		w.servers.Database.Processes = append(w.servers.Database.Processes, wire.Process{Member: name, Excluded: true})
 	case "wipe": // wipe NAME brings a member back on an empty volume
 		w.dropProcess(name)
 		w.servers.Answered[name] = &wire.State{Release: w.servers.Answered[name].Release}

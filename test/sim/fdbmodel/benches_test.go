@@ -4,6 +4,7 @@ package fdbmodel
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,13 +51,8 @@ func (b *modelBench) newPod(member string) {
 
 func (b *modelBench) crash(member string)        { b.disk(member).server.Stop() }
 func (*modelBench) address(member string) string { return member }
+func (b *modelBench) allowMoves(allowed bool)    { b.HoldMoves(!allowed) }
 func (b *modelBench) maintainByHand(zone string) { b.db.maintainByHand(zone, 10*time.Minute) }
-
-func (b *modelBench) allowMoves(allowed bool) {
-	if b.db.countedAt = b.Time; !allowed {
-		b.db.countedAt += time.Hour
-	}
-}
 
 func (b *modelBench) await(check func() error) {
 	for end := b.Time + settling; check() != nil; b.tick() {
@@ -74,12 +70,11 @@ func (b *modelBench) tick() {
 // outwait has nothing to add: each comparison waits longer than the database does.
 func (*modelBench) outwait() {}
 
-func (b *modelBench) compare(name string, state func() string) {
+func (b *modelBench) compare(_ string, state func() string) {
 	for end := b.Time + settling; b.Time < end; {
 		b.tick()
 	}
 	b.states = append(b.states, state())
-	b.t.Logf("%s:\n%s", name, state())
 }
 
 type realBench struct {
@@ -123,7 +118,7 @@ func (b *realBench) byHand(command string) {
 func (b *realBench) compare(name string, state func() string) {
 	began := time.Now()
 	b.await(func() error {
-		if diff := cmp.Diff(b.states[0], state()); diff != "" {
+		if diff := cmp.Diff(strings.Split(b.states[0], "\n"), strings.Split(state(), "\n")); diff != "" {
 			<-time.After(time.Second) // each look runs fdbcli twice
 			return fmt.Errorf("%s (-model +real):\n%s", name, diff)
 		}

@@ -90,11 +90,3 @@ func (db *database) changeCoordinators(addresses []string) error {
 	db.beginRecovery("the coordinators have changed")
 	return nil
 }
-
-// ForgetDatabase has every coordinator lose its state, and keep its cluster file.
-func (m *Model) ForgetDatabase() {
-	for _, d := range m.disks {
-		d.coordinates = ""
-	}
-	m.note("fault: the coordinators forget the database")
-}

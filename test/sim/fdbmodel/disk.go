@@ -13,6 +13,7 @@ type disk struct {
 	// protocol is that of the last agent's image, and format that of the last server that ran.
 	protocol, format string
 	server           *server
+	starts           int
 
 	file wire.Connection
 	// coordinates is the ID under which it has the database's coordinated state.

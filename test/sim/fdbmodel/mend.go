@@ -31,7 +31,7 @@ func (u *user) Mend(c v1alpha1.Cluster) {
 	case strings.Contains(stall, "allowDowntime accepts"):
 		s.Updates.AllowDowntime = true
 	case strings.Contains(stall, "clients would be cut off"):
-		u.oldClient = false
+		u.UpgradeClients()
 	case strings.HasPrefix(stall, "spec.redundancy:"):
 		s.Redundancy = redundancies[copiesOf(s)-2]
 	case tooFewMembers.MatchString(stall):

@@ -44,6 +44,7 @@ type Model struct {
 	staleness time.Duration
 	// flakiness is the chance that an order times out, whether or not it has committed.
 	flakiness float64
+	movesHeld bool
 	// oldClient is true while a client knows only the first protocol.
 	oldClient bool
 }

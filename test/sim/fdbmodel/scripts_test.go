@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"theseus.dev/theseus/internal/engine/fdb/wire"
+	"theseus.dev/theseus/test/agenttest"
 )
 
 var scripts = map[string]func(*stage){"exclusion": exclusion, "maintenance": maintenanceMode, "changes": changes}
@@ -21,6 +22,18 @@ func (s *stage) found(coordinators ...string) {
 	for _, member := range s.members {
 		s.join(member, wire.Connection{Description: "test", ID: "first", Coordinators: s.addresses(coordinators...)})
 	}
+}
+
+func (s *stage) connection() wire.Connection {
+	state, err := s.state(witness)
+	agenttest.Must(s.t, err)
+	return state.Connection
+}
+
+func (s *stage) add(member string) {
+	s.members = append(s.members, member)
+	s.newPod(member)
+	s.join(member, s.connection())
 }
 
 func (s *stage) create() {
@@ -106,13 +119,13 @@ func changes(s *stage) {
 	s.do(wire.Order{Kind: wire.ChangeCoordinators, Coordinators: s.addresses("la", "lb", "sa")})
 	s.newPod("lc")
 	s.check("an old coordinator forwards a latecomer")
+	// Without a stateless member, chance decides which log makes way for the controller.
+	s.add("tb")
 	s.crash("ta")
 	s.newPod("sc")
 	s.outwait()
 	s.check("without it, a stale cluster file stays so")
-	state, _ := s.state(witness)
-	s.join("sc", state.Connection)
-	s.newPod("ta")
+	s.join("sc", s.connection())
 	s.check("a join mends it")
 
 	triple := double

@@ -32,6 +32,7 @@ type server struct {
 
 func (s *server) start() {
 	s.serial++
+	s.disk.starts++
 	s.disk.format = s.disk.protocol
 	s.run, s.startedAt, s.reportsAt = fmt.Sprint("run", s.serial), s.Time, s.Within(s.workTime)
 }

@@ -87,8 +87,8 @@ func (db *database) leftover() string {
 func (m *Model) Describe() (lines []string) {
 	db := m.db
 	if db != nil {
-		lines = append(lines, fmt.Sprintf("%v at %s%v, excluded %v, maintenance %+v, lacks %q", db.configuration,
-			db.connection.ID, short(db.connection.Coordinators), db.excluded, db.maintenance, db.lack((*disk).runs)))
+		lines = append(lines, fmt.Sprintf("%v at %s%v, excluded %v, maintenance of %q, lacks %q", db.configuration,
+			db.connection.ID, short(db.connection.Coordinators), db.excluded, db.maintenance.domain, db.lack((*disk).runs)))
 		for _, g := range db.generations {
 			lines = append(lines, fmt.Sprint("logs: ", g.logs))
 		}

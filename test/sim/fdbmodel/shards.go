@@ -31,6 +31,7 @@ func (db *database) move(sh *shard, wanted []*storage) {
 		}
 	case !db.isTeam(sh.target, wanted):
 		sh.target = nil
+	case db.movesHeld:
 	case db.Time >= sh.movedAt && slices.ContainsFunc(disksOf(sh.copies), db.works) && !slices.ContainsFunc(sh.target, db.isBehind):
 		db.note("a shard has moved from %v to %v", sh.copies, sh.target)
 		sh.copies, sh.target = sh.target, nil

@@ -79,6 +79,10 @@ func (p *planner) awaitMigration() plan.Decision {
 	if !p.db.Configuration.Migrating {
 		return plan.Decision{}
 	}
+	// The database pauses it, without a word, if members have gone since it began.
+	if d := p.awaitSpareStorage(); len(p.unmigrated()) > 0 && !d.Idle() {
+		return d
+	}
 	return p.awaitMovement(fmt.Sprintf("storage is being refilled as %s, with %s yet to begin", p.spec.Configuration.Engine, plan.Count(len(p.unmigrated()), "member")))
 }
 

@@ -65,18 +65,21 @@ func (p *planner) holdsNothing(m *plan.Member) bool {
 // that Kubernetes has lost, would be given data again.
 func (p *planner) include() plan.Decision {
 	var orders []Order
+	var reporting plan.Decision
 	for _, name := range p.db.Excluded {
 		digits, ours := strings.CutPrefix(name, p.cluster.Name+"-")
 		number, err := strconv.Atoi(digits)
-		gone := !slices.Contains(plan.Names(p.cluster.Members), name) && p.processes[name] == nil
-		if ours && err == nil && number < p.cluster.NextNumber && gone {
+		switch removed := ours && err == nil && number < p.cluster.NextNumber && !slices.Contains(plan.Names(p.cluster.Members), name); {
+		case removed && p.processes[name] != nil:
+			reporting = plan.Await(name + " has been removed, and stays excluded for as long as it reports to the database")
+		case removed:
 			orders = append(orders, Order{Kind: wire.Include, Member: &plan.Member{Name: name}, Reason: "it is gone"})
 		}
 	}
-	// With a member deleted by hand, the exclusion may still be what drains it.
 	if !p.db.Available || len(orders) == 0 {
-		return plan.Decision{}
+		return reporting
 	}
+	// With a member deleted by hand, the exclusion may still be what drains it.
 	if !p.db.Recovered || p.servers.Proof.Draining {
 		return plan.Await("the exclusion of " + orders[0].Member.Name + " has yet to be taken back")
 	}

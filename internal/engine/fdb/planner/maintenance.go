@@ -31,7 +31,7 @@ func (p *planner) beginMaintenance(batch []*plan.Member) plan.Decision {
 		return plan.WaitFor(plan.Trouble, plan.ReasonUnsafe, fmt.Sprintf(
 			"somebody else has %s %s in maintenance: `maintenance off` in fdbcli ends it", p.domains.Noun(), present.Domain))
 	case present.Domain != "":
-		return plan.Await(fmt.Sprintf("%s %s is still in maintenance", p.domains.Noun(), present.Domain))
+		return p.awaitMaintenance()
 	default:
 		return p.order(Order{
 			Kind: wire.BeginMaintenance, Member: storage[0], Domain: p.zoneID(storage[0]),
@@ -57,6 +57,16 @@ func (p *planner) tendMaintenance() []plan.Step {
 		return nil
 	}
 	return p.order(order).Steps
+}
+
+// awaitMaintenance waits until Upkeep has ended ours.
+func (p *planner) awaitMaintenance() plan.Decision {
+	if !p.db.Maintenance.Ours {
+		return plan.Decision{}
+	}
+	return plan.First(p.awaitFailures, func() plan.Decision {
+		return plan.Await(fmt.Sprintf("%s %s is still in maintenance", p.domains.Noun(), p.db.Maintenance.Domain))
+	})
 }
 
 // isExpectedBack ends at the replacement delay even if the grant does not: a bad update must not

@@ -52,6 +52,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		l.AwaitHealth,
 		p.include,
 		func() plan.Decision { return p.awaitWhole(nil) },
+		p.awaitMaintenance,
 		p.awaitMigration,
 		l.AwaitVolumes,
 		l.AwaitService,

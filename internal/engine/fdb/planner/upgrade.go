@@ -69,10 +69,15 @@ func (p *planner) askConsent() plan.Decision {
 
 // refuseOtherChanges keeps untried inputs out of the outage, which they could make a long one.
 func (p *planner) refuseOtherChanges() plan.Decision {
+	running := plan.Filter(p.laggards(), func(m *plan.Member) bool { return p.server(m) != nil })
 	for _, m := range plan.Filter(p.laggards(), p.l.Stays) {
-		if target := p.spec.Target(m.Group, m.Pod.Image); m.Pod.Revision != target.Revision || len(m.Pod.StaleSettings(target.Settings)) > 0 {
+		image := m.Pod.Image
+		if m.In(plan.Stuck) && len(running) > 0 {
+			image = running[0].Pod.Image // its own may be why it is stuck
+		}
+		if target := p.spec.Target(m.Group, image); m.Pod.Image != image || m.Pod.Revision != target.Revision || len(m.Pod.StaleSettings(target.Settings)) > 0 {
 			return plan.Block(plan.ReasonInvalidSpec, fmt.Sprintf(
-				"spec.image: a new protocol must be the only change, and %s has another pending: make that one with %s first", m.Name, m.Pod.Image))
+				"spec.image: a new protocol must be the only change, and %s has another pending: make that one with %s first", m.Name, image))
 		}
 	}
 	return plan.Decision{}
