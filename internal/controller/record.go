@@ -102,7 +102,13 @@ func (p *pass) recordedTemplate(m *plan.Member) engine.Template {
 			return t
 		}
 	}
-	return p.wantedTemplate(m.Group)
+	wanted := p.wantedTemplate(m.Group)
+	running := plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return m.In(plan.Running) })
+	if len(running) > 0 && !slices.ContainsFunc(running, func(m *plan.Member) bool { return m.Pod.Image == wanted.Image }) {
+		// A new image is for the planner to let in.
+		wanted.Image = running[0].Pod.Image
+	}
+	return wanted
 }
 
 func count32(n int) int32 { return int32(n) } //nolint:gosec // members and slots are far fewer

@@ -34,6 +34,9 @@ func (s Scope) Stage(pod *corev1.Pod, image string) {
 	}})
 }
 
+// mostStagings bounds the tries, since a pod keeps every ephemeral container.
+const mostStagings = 5
+
 func readStaged(pod *corev1.Pod) plan.Staged {
 	for _, container := range slices.Backward(pod.Spec.EphemeralContainers) {
 		i := slices.IndexFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == envStaged })
@@ -44,6 +47,9 @@ func readStaged(pod *corev1.Pod) plan.Staged {
 		for _, status := range pod.Status.EphemeralContainerStatuses {
 			if exit := status.State.Terminated; status.Name == container.Name {
 				staged.Ready, staged.Problem = exit != nil && exit.ExitCode == 0, oneLine(containerProblem(status, false))
+				if exit != nil && exit.ExitCode > signalExits && len(pod.Spec.EphemeralContainers) < mostStagings {
+					return plan.Staged{} // it was killed, which says nothing of the image
+				}
 			}
 		}
 		return staged

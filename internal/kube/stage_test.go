@@ -87,4 +87,8 @@ func TestWhatAStagedImagesStatusMeans(t *testing.T) {
 			t.Errorf("%s: got %+v, want %+v", state, got, want)
 		}
 	}
+	pod.Status.EphemeralContainerStatuses[0].State = *decode[corev1.ContainerState](t, `{terminated: {exitCode: 137}}`)
+	if got := staged(s, m, pod); got != (plan.Staged{}) {
+		t.Errorf("one that was killed gives %+v, and would not be tried again", got)
+	}
 }

@@ -50,11 +50,14 @@ func (l *Lifecycle) isStranded(m *Member) bool {
 		l.cluster.Time-m.Pod.Created >= longPendingSeconds && (!m.Joined || l.isProven(m))
 }
 
-// hasFailed tells a member that is down for whatever cause, but not by an update: its successor
-// would get the same inputs.
+// hasFailed tells a member that is down for whatever cause, unless that may be the inputs that
+// it was restarted with: its successor would get the same.
 func (l *Lifecycle) hasFailed(m *Member) bool {
-	return l.spec.Domains != nil && l.severity(m) > passing && !l.isRestarting(m)
+	return l.spec.Domains != nil && l.severity(m) > passing && (!l.isRestarting(m) || l.isProven(m))
 }
+
+// hasBegun tells a member that is known to have run, though status may have lost that it was ever healthy.
+func (d *Domains) hasBegun(m *Member) bool { return d != nil && (m.Identity != "" || m.In(Running)) }
 
 // isUntried tells that the member is to get settings that no healthy member has, while there is one to harm.
 func (l *Lifecycle) isUntried(m *Member) bool {

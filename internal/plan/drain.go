@@ -40,7 +40,7 @@ func (l *Lifecycle) whyNotNow(m *Member) string {
 	first := slices.MinFunc(drained, func(a, b *Member) int {
 		return cmp.Or(cmp.Compare(a.Node.Drain, b.Node.Drain), cmp.Compare(a.Node.Name, b.Node.Name))
 	})
-	if first.Node.Name == m.Node.Name || (first.Zone == m.Zone && m.Zone != "") {
+	if first.Node.Name == m.Node.Name || (l.spec.Domains.Of(first) == l.spec.Domains.Of(m) && m.Zone != "") {
 		return ""
 	}
 	return fmt.Sprintf("the drain of node %s began before that of %s, and goes first", first.Node.Name, m.Node.Name)

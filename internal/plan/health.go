@@ -97,7 +97,7 @@ func (l *Lifecycle) AwaitNewcomers() Decision {
 	if slices.ContainsFunc(newcomers, func(m *Member) bool { return l.severity(m) == stuck }) {
 		return Decision{}
 	}
-	return l.AwaitMembers(Filter(newcomers, l.Stays))
+	return l.AwaitMembers(Filter(newcomers, func(m *Member) bool { return l.Stays(m) && (l.spec.Domains == nil || !l.Down(m)) }))
 }
 
 // AwaitHealth waits until every member is healthy.

@@ -13,7 +13,7 @@ func (l *Lifecycle) Mend() Decision {
 	}
 	var steps []Step
 	for _, m := range l.cluster.Members {
-		if !l.isBroken(m) {
+		if !l.isBroken(m) || (l.spec.Domains != nil && !m.Blank() && l.planner.ObjectionToRestart(m) != "") {
 			continue
 		}
 		// One that is to go or to be replaced may have data to hand over first.

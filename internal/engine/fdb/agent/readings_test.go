@@ -36,9 +36,9 @@ func TestReadings(t *testing.T) {
 		"a fresh one is not repeated":        {[]time.Duration{quick, quick}, []look{{want: "1"}, {want: "1"}, {after: time.Second, want: "2"}}},
 		"the last will do for a while":       {[]time.Duration{quick, hung, hung}, []look{{want: "1"}, {after: time.Second, want: "1"}, {after: usableFor}}},
 		"none from before an order":          {[]time.Duration{quick, hung}, []look{{want: "1"}, {void: true}}},
-		"none that began before an order":    {[]time.Duration{4 * time.Second, hung}, []look{{}, {void: true}}},
+		"none that began before an order":    {[]time.Duration{longWait + time.Second, hung}, []look{{}, {void: true}}},
 		"one that hangs gets a rival":        {[]time.Duration{hung, quick}, []look{{}, {after: overdue, want: "2"}}},
-		"a late one does not hide the newer": {[]time.Duration{10 * time.Second, quick, hung}, []look{{}, {after: overdue, want: "2"}, {after: 3 * time.Second, want: "2"}}},
+		"a late one does not hide the newer": {[]time.Duration{longWait + overdue + time.Second, quick, hung}, []look{{}, {after: overdue, want: "2"}, {after: 4 * time.Second, want: "2"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -130,7 +130,11 @@ func memoryFlags(limitMiB string) []string {
 	const spareMiB = 256
 	size := func(mebibytes int) string { return strconv.Itoa(mebibytes) + "MiB" }
 	memory := limit - min(limit/4, spareMiB)
-	return []string{"--memory", size(memory), "--cache-memory", size(memory / 4), "--storage-memory", size(memory / 8)}
+	return []string{
+		"--memory", size(memory), "--cache-memory", size(memory / 4), "--storage-memory", size(memory / 8),
+		// RocksDB does not go by --cache-memory.
+		"--knob-rocksdb_block_cache_size", strconv.Itoa(memory / 4 << 20), "--knob-rocksdb_memtable_bytes", strconv.Itoa(memory / 16 << 20),
+	}
 }
 
 // knobWarning is all that the server does about a knob that it does not know, or a value that it cannot read.

@@ -76,7 +76,7 @@ func (p *planner) whyCoordinatorsAreWorseThan(chosen []*plan.Member) string {
 }
 
 func (p *planner) isLongDown(m *plan.Member) bool {
-	return !p.l.Up(m) && (p.isWiped(m) || (m.DownSince != 0 && p.cluster.Time-m.DownSince >= settlingSeconds))
+	return !p.l.Up(m) && (p.isWiped(m) || p.hasBeenDownLong(m))
 }
 
 // crowds counts the members of each domain, the fullest first.

@@ -51,7 +51,7 @@ func (p *planner) holdsNothing(m *plan.Member) bool {
 		return false
 	case p.neverRan(m):
 		return true
-	case !p.db.Available || !m.Leaving || !slices.Contains(p.db.Excluded, m.Name) || p.hasRole(m, func(string) bool { return true }):
+	case !p.db.Available || !slices.Contains(p.db.Excluded, m.Name) || p.hasRole(m, func(string) bool { return true }):
 		return false
 	case !isStateful(m):
 		return true

@@ -22,7 +22,8 @@ const (
 func (p *planner) Condition(m *plan.Member) (plan.Condition, bool) {
 	s := p.server(m)
 	if s == nil {
-		return plan.Condition{Why: "does not answer: " + cmp.Or(p.servers.Silent[m.Name], "it has no address"), Passing: !m.Joined}, false
+		why := "does not answer: " + cmp.Or(p.servers.Silent[m.Name], "it has no address")
+		return plan.Condition{Why: why, Passing: !m.Joined && !p.hasBeenDownLong(m)}, false
 	}
 	condition := p.judge(m, s)
 	if isStateful(m) {
@@ -32,7 +33,7 @@ func (p *planner) Condition(m *plan.Member) (plan.Condition, bool) {
 }
 
 func (p *planner) judge(m *plan.Member, s *wire.State) plan.Condition {
-	settling := s.UptimeSeconds < settlingSeconds || (m.Joined && (m.DownSince == 0 || p.cluster.Time-m.DownSince < settlingSeconds))
+	settling := s.UptimeSeconds < settlingSeconds || (m.Joined && !p.hasBeenDownLong(m))
 	switch process := p.processes[m.Name]; {
 	case p.isWiped(m):
 		return plan.Condition{Health: safety.Stopped, Why: "has lost its data", Spent: "its volume has lost its data"}
@@ -62,6 +63,10 @@ func (p *planner) judgeProcess(m *plan.Member, process *wire.Process) plan.Condi
 		return catchingUp("is catching up with the logs")
 	}
 	return plan.Condition{Health: safety.Up}
+}
+
+func (p *planner) hasBeenDownLong(m *plan.Member) bool {
+	return m.DownSince != 0 && p.cluster.Time-m.DownSince >= settlingSeconds
 }
 
 // isWiped tells a member that has been in the database, and now has an empty volume. It must not
@@ -118,7 +123,10 @@ func (p *planner) awaitDatabase() plan.Decision {
 	}
 	message := "the database is not available: " + p.problem()
 	d := p.l.AwaitMembers(p.filter(func(m *plan.Member) bool { return p.server(m) == nil || p.isWiped(m) }))
+	lost := p.filter(func(m *plan.Member) bool { return p.isWiped(m) && slices.Contains(p.servers.Unreachable, m.Name) })
 	switch {
+	case len(lost) > 0 && 2*len(lost) >= len(p.connection().Coordinators):
+		return plan.Block(plan.ReasonDataLost, "most coordinators have lost their data: bring back the volumes of "+list(plan.Names(lost)))
 	case d.Wait != nil:
 		d.Wait.Message = message + "; " + d.Wait.Message
 		return d
@@ -183,7 +191,7 @@ func (p *planner) causesRecovery(m *plan.Member) bool {
 // Irreplaceable implements plan.Planner. It only holds back a stand-in: a removal needs its own proof.
 func (p *planner) Irreplaceable(m *plan.Member, _ *plan.Lifecycle) string {
 	switch {
-	case !p.db.Answered && p.wasInside(m):
+	case (!p.db.Answered || p.db.NeverCreated) && p.wasInside(m):
 		return "the database does not answer"
 	case isStateful(m) && p.db.Copies != nil && *p.db.Copies == 0:
 		return "it may hold the only copy of some data"

@@ -50,7 +50,7 @@ func (p *planner) tendMaintenance() []plan.Step {
 		return nil
 	}
 	order := Order{Kind: wire.BeginMaintenance, Member: p.firstCoordinator(), Domain: present.Domain}
-	switch storage := p.filter(func(m *plan.Member) bool { return p.stores(m) && p.zoneID(m) == present.Domain }); {
+	switch storage := p.filter(func(m *plan.Member) bool { return p.stores(m) && (p.zoneID(m) == present.Domain || p.isAdrift(m)) }); {
 	case !slices.ContainsFunc(storage, func(m *plan.Member) bool { return p.isExpectedBack(m) || stops(decided, m) }):
 		order.Kind = wire.EndMaintenance
 	case present.SecondsLeft >= renewBelow:

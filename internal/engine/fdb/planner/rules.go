@@ -28,9 +28,10 @@ func (p *planner) Rules() safety.Rules {
 			Units: safety.Each(plan.Names(insiders)...), Tolerance: func(int) int { return 0 },
 		})}
 	}
-	var domains []safety.Unit
-	for _, domain := range p.domains.Among(holders) {
-		domains = append(domains, plan.Names(plan.Filter(holders, func(m *plan.Member) bool { return p.domains.Of(m) == domain })))
+	placed := plan.Filter(holders, func(m *plan.Member) bool { return !p.isAdrift(m) && !p.isUnplaced(m) })
+	domains := safety.Each(plan.Names(plan.Filter(holders, p.isAdrift))...)
+	for _, domain := range p.domains.Among(placed) {
+		domains = append(domains, plan.Names(plan.Filter(placed, func(m *plan.Member) bool { return p.domains.Of(m) == domain })))
 	}
 	tolerance := p.tolerance()
 	return safety.Rules{List: append(rules,
@@ -39,11 +40,25 @@ func (p *planner) Rules() safety.Rules {
 	)}
 }
 
+// isAdrift tells a member that is down, and whose copies may have been placed under another node than
+// the one it has now. Its new neighbours may hold the other copies, so it counts as a domain of its own.
+func (p *planner) isAdrift(m *plan.Member) bool {
+	condition, _ := p.Condition(m)
+	return p.spec.ByNode && m.Claim != nil && !m.Claim.Local && condition.Health != safety.Up && !p.isUnplaced(m)
+}
+
+// isUnplaced tells a newcomer that has found no node. That is enough to go on without it, but not to delete its volume.
+func (p *planner) isUnplaced(m *plan.Member) bool {
+	return !m.Joined && m.Identity == "" && p.processes[m.Name] == nil && m.In(plan.Starting, plan.Stuck) && m.Pod.Node == ""
+}
+
 // copies is what the database keeps now.
 func (p *planner) copies() int { return p.db.Configuration.Copies() }
 
 func (p *planner) tolerance() int {
-	usable := p.filter(func(m *plan.Member) bool { return isStateful(m) && !p.neverRan(m) && !p.isExcluded(m) })
+	usable := p.filter(func(m *plan.Member) bool {
+		return isStateful(m) && !p.neverRan(m) && !p.isUnplaced(m) && !p.isExcluded(m)
+	})
 	return tolerance(p.copies(), len(p.domains.Among(usable)))
 }
 

@@ -62,9 +62,7 @@ func (p *planner) refuseKnobs() plan.Decision {
 
 // prepareStop lets one domain's members stop, from a whole database, with their storage in maintenance.
 func (p *planner) prepareStop(batch []*plan.Member, stop plan.Stop) (plan.Decision, []*plan.Member) {
-	if useless := plan.Filter(batch, func(m *plan.Member) bool {
-		return p.l.Down(m) || (p.l.Granted(m) && !p.l.Up(m) && stop == plan.ForRestart)
-	}); len(useless) > 0 {
+	if useless := plan.Filter(batch, func(m *plan.Member) bool { return p.isUseless(m, stop) }); len(useless) > 0 {
 		return plan.Decision{}, append(useless, p.alreadyLetGo(batch, stop)...)
 	}
 	if len(batch) == 0 {
@@ -91,9 +89,16 @@ func (p *planner) prepareStop(batch []*plan.Member, stop plan.Stop) (plan.Decisi
 	return plan.Decision{}, batch
 }
 
+// isUseless tells a member that need not wait for a whole database, which its restart may be the way
+// to. One that the database still uses may have the only copy, whatever its agent says.
+func (p *planner) isUseless(m *plan.Member, stop plan.Stop) bool {
+	down := p.l.Down(m) || (p.l.Granted(m) && !p.l.Up(m) && stop == plan.ForRestart)
+	return down && (!p.db.Available || p.processes[m.Name] == nil || (p.db.Copies != nil && p.awaitCopies().Idle()))
+}
+
 // alreadyLetGo keeps the evictions that have been granted, which would otherwise be withdrawn.
 func (p *planner) alreadyLetGo(batch []*plan.Member, stop plan.Stop) []*plan.Member {
-	return plan.Filter(batch, func(m *plan.Member) bool { return stop == plan.ForEviction && p.l.Granted(m) && !p.l.Down(m) })
+	return plan.Filter(batch, func(m *plan.Member) bool { return stop == plan.ForEviction && p.l.Granted(m) && !p.isUseless(m, stop) })
 }
 
 func (p *planner) inDomainOf(first *plan.Member, members []*plan.Member) []*plan.Member {
@@ -101,7 +106,7 @@ func (p *planner) inDomainOf(first *plan.Member, members []*plan.Member) []*plan
 }
 
 func (p *planner) awaitTurn(batch []*plan.Member, stop plan.Stop) plan.Decision {
-	neighbours := p.inDomainOf(batch[0], p.cluster.Members)
+	neighbours := p.inDomainOf(batch[0], p.filter(func(m *plan.Member) bool { return !p.isAdrift(m) || slices.Contains(batch, m) }))
 	// The database cannot be whole again until a drained node is back, and that drain has to end first.
 	if stop == plan.ForEviction && slices.ContainsFunc(neighbours, p.l.Granted) {
 		return p.awaitCopies()
@@ -113,7 +118,7 @@ func (p *planner) awaitTurn(batch []*plan.Member, stop plan.Stop) plan.Decision 
 	}, func() plan.Decision {
 		// The database calls itself whole until it has missed them.
 		return p.l.AwaitMembers(p.filter(func(m *plan.Member) bool {
-			return isStateful(m) && !slices.Contains(neighbours, m) && !p.isLongDown(m) && !p.holdsNothing(m)
+			return isStateful(m) && !slices.Contains(neighbours, m) && !p.isLongDown(m) && !p.holdsNothing(m) && !p.isUnplaced(m)
 		}))
 	}, func() plan.Decision {
 		return p.awaitWhole(neighbours)
