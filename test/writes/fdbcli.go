@@ -94,12 +94,13 @@ func (c *consoles) keep(ctx context.Context, open Terminal) {
 }
 
 func (c *consoles) serve(ctx context.Context, open Terminal) error {
-	ctx, cancel := context.WithCancel(ctx)
+	// A line that has begun may finish, or its end would count as the database's failure.
+	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	input, keyboard := io.Pipe()
 	screen, output := io.Pipe()
 	go func() {
-		ended := errors.Join(errors.New("fdbcli has ended"), open(ctx, input, output))
+		ended := errors.Join(errors.New("fdbcli has ended"), open(life, input, output))
 		input.CloseWithError(ended)
 		output.CloseWithError(ended)
 	}()
