@@ -43,22 +43,28 @@ func (d *database) showing(authority credentials.Authority) string {
 		certificate.Chain, certificate.Key)
 }
 
-// rotateTheCertificate goes from the cluster's own CA to the user's, and then renews.
+// rotateTheCertificate renews it, and then brings a new CA. Servers would present that one's only
+// after the clients' overlap of a day.
 func (d *database) rotateTheCertificate() {
-	pods, authority := d.podUIDs(), d.newAuthority()
+	const mark = "renewed.test"
+	pods, control := d.podUIDs(), d.secret(databaseSecret+"-control").Data
+	first, second := credentials.Authority{Certificate: string(control[kube.CAKey]), Key: string(control[kube.CAPrivateKey])}, d.newAuthority()
+	isRenewed := func() bool { return d.allPresent(strconv.Itoa(wire.Port), mark, first.Certificate) }
+	d.renew(first, mark)
 	d.spec.TLS.SecretName = "mine"
-	for _, mark := range []string{"first.test", "second.test"} {
-		d.renew(authority, mark)
-		d.submit()
-		d.await("every server to present "+mark, func() bool { return d.allPresent(strconv.Itoa(wire.Port), mark, authority.Certificate) })
-		d.awaitReady()
-		d.wantText("the CAs for clients", string(d.secret(databaseSecret).Data[kube.CAKey]), authority.Certificate)
-		d.renewClient()
-		d.wantText("a client of the old CA, within the overlap", d.tryAs("", "writemode on; set greeting hello").stdout, "Committed")
-		d.wantText("a client of the new CA", d.tryAs(d.showing(authority), "get greeting").stdout, "hello")
-	}
+	d.submit()
+	d.await("every server to present the renewed certificate", isRenewed)
+
+	d.renew(second, "later.test")
+	d.await("clients to be given the new CA", func() bool {
+		return strings.Contains(string(d.secret(databaseSecret).Data[kube.CAKey]), second.Certificate)
+	})
+	d.wantEqual("whether the servers keep their certificate during the overlap", isRenewed(), true)
+	d.renewClient()
+	d.wantText("a client of the old CA", d.tryAs("", "writemode on; set greeting hello").stdout, "Committed")
+	d.wantText("a client of the new CA", d.tryAs(d.showing(second), "get greeting").stdout, "hello")
 	d.wantEqual("pods", d.podUIDs(), pods)
 	d.wantStartedOnce()
 	// Open connections prove nothing about new ones between members.
-	d.deletePod(d.ofClass("log")[0])
+	d.deletePod(d.ofClass("storage")[0])
 }
