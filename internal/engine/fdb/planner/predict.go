@@ -77,7 +77,8 @@ func (e *Engine) start(c *plan.Cluster, members []*plan.Member) {
 		}
 		if before[m.Name] == nil && m.Identity != "" {
 			old.Connection, old.Used = e.servers.Database.Connection, true
-			old.Connection.Description = m.Identity
+			// Of a volume that was kept, only the database's name is known.
+			old.Connection.Description, old.Connection.ID = m.Identity, cmp.Or(old.Connection.ID, "kept")
 		}
 		if isStateful(m) && !old.Connection.IsZero() {
 			s.Used = old.Used
