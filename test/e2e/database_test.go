@@ -52,7 +52,7 @@ func prepareDatabase(t *testing.T) *database {
 	d.spec.Resources.Limits = memory("1Gi")
 	d.spec.Storage = &v1alpha1.Storage{Size: resource.MustParse("1Gi")}
 	d.spec.Redundancy, d.spec.Config, d.spec.SecondsBetweenRecoveries = "double", knobs(), 3
-	d.count(3, 3, 1)
+	d.count(3, 3)
 	return d
 }
 
@@ -62,9 +62,9 @@ func (d *database) useRelease(install tools.FoundationDBInstall) {
 	d.spec.Image = install.Image()
 }
 
-func (d *database) count(storage, log, stateless int32) {
+func (d *database) count(storage, log int32) {
 	classes := &d.spec.Processes
-	classes.Storage.Count, classes.Log.Count, classes.Stateless.Count = &storage, &log, &stateless
+	classes.Storage.Count, classes.Log.Count, classes.Stateless.Count = &storage, &log, new(int32(1))
 }
 
 // start creates the database, and puts a load on it.

@@ -45,17 +45,17 @@ func (d *database) lookInside() {
 
 func (d *database) grow() {
 	pods := d.podUIDs()
-	d.count(4, 3, 1)
+	d.count(4, 3)
 	d.wantEqual("members added", d.apply("the change").count("add"), 1)
 	d.wantEqual("pods kept", kept(pods, d.podUIDs()), len(pods))
 }
 
 func (d *database) shrinkPastACoordinator() {
-	d.count(4, 3, 1)
+	d.count(4, 3)
 	d.follow()
 	before, pods := d.status(), d.podUIDs()
 
-	d.count(3, 2, 1)
+	d.count(3, 2)
 	d.killOperatorAt("an exclusion", func() bool { return strings.Contains(d.cli(d.ctx(), "exclude"), "locality_instance_id:") })
 	d.awaitWhole()
 	now := d.podUIDs()
@@ -68,7 +68,7 @@ func (d *database) shrinkPastACoordinator() {
 	}
 	d.wantAsSpecified()
 
-	d.count(3, 3, 1)
+	d.count(3, 3)
 	d.follow()
 }
 

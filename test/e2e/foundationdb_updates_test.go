@@ -73,7 +73,7 @@ func TestFoundationDBConfiguration(t *testing.T) {
 	runTrialsOn(t, func() *database {
 		d := prepareDatabase(t)
 		d.spec.FaultDomain, d.spec.Redundancy = v1alpha1.FaultDomainNode, "single"
-		d.count(1, 1, 1)
+		d.count(1, 1)
 		return d.start()
 	},
 		change{"from single to double", (*database).double},
@@ -95,6 +95,6 @@ func TestFoundationDBConfiguration(t *testing.T) {
 
 func (d *database) double() {
 	d.spec.Redundancy = "double"
-	d.count(3, 3, 1)
+	d.count(3, 3)
 	d.follow()
 }
