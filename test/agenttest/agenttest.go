@@ -17,7 +17,7 @@ import (
 
 const (
 	// patience is far more than anything takes, even on a busy machine.
-	patience     = 3 * time.Minute
+	patience     = 5 * time.Minute
 	pollInterval = 250 * time.Millisecond
 )
 

@@ -116,13 +116,18 @@ func (b *realBench) byHand(command string) {
 }
 
 func (b *realBench) compare(name string, state func() string) {
-	began := time.Now()
+	began, last := time.Now(), ""
 	b.await(func() error {
-		if diff := cmp.Diff(strings.Split(b.states[0], "\n"), strings.Split(state(), "\n")); diff != "" {
-			<-time.After(time.Second) // each look runs fdbcli twice
-			return fmt.Errorf("%s (-model +real):\n%s", name, diff)
+		now := state()
+		if now == b.states[0] {
+			return nil
 		}
-		return nil
+		if missing := sim.Filter(strings.Split(now, "\n"), func(line string) bool { return !strings.Contains(b.states[0], line) }); now != last {
+			b.t.Logf("%s: after %.0f s, %q", name, time.Since(began).Seconds(), missing)
+		}
+		last = now
+		<-time.After(3 * time.Second) // each look runs fdbcli
+		return fmt.Errorf("%s (-model +real):\n%s", name, cmp.Diff(strings.Split(b.states[0], "\n"), strings.Split(now, "\n")))
 	})
 	b.t.Logf("%s: the servers agree after %.0f s", name, time.Since(began).Seconds())
 	b.states = b.states[1:]

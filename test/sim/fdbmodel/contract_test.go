@@ -118,7 +118,7 @@ func (s *stage) check(name string) {
 	s.compare(name, func() string {
 		db := s.database()
 		if !db.Available {
-			return fmt.Sprintf("not available, answered %t, never created %t", db.Answered, db.NeverCreated)
+			return map[bool]string{true: "never created", false: "not available: " + db.Problem}[db.NeverCreated]
 		}
 		copies := "unknown"
 		if db.Copies != nil {
@@ -128,7 +128,9 @@ func (s *stage) check(name string) {
 			fmt.Sprintf("%+v", db.Configuration),
 			fmt.Sprintf("recovered %t, logs whole %t, copies %s, healthy %t", db.Recovered, db.LogsWhole, copies, db.DataHealthy),
 			fmt.Sprintf("maintenance %q, ours %t", db.Maintenance.Domain, db.Maintenance.Ours),
-			fmt.Sprintf("excluded %v, %s", slices.Sorted(slices.Values(db.Excluded)), s.proof()),
+		}
+		if len(db.Excluded) > 0 {
+			lines = append(lines, fmt.Sprintf("excluded %v, %s", slices.Sorted(slices.Values(db.Excluded)), s.proof()))
 		}
 		for _, member := range s.members {
 			lines = append(lines, member+": "+s.describe(member, db))
