@@ -59,6 +59,10 @@ func (l *Lifecycle) hasFailed(m *Member) bool {
 // hasBegun tells a member that is known to have run, though status may have lost that it was ever healthy.
 func (d *Domains) hasBegun(m *Member) bool { return d != nil && (m.Identity != "" || m.In(Running)) }
 
+// isOutsider tells a member that was never seen among the others. Its replacement holds up no
+// other, since the cluster may need them all before it can form.
+func (d *Domains) isOutsider(m *Member) bool { return d != nil && !m.Joined && m.Identity == "" }
+
 // isUntried tells that the member is to get settings that no healthy member has, while there is one to harm.
 func (l *Lifecycle) isUntried(m *Member) bool {
 	settings := l.groups[m.Group].Settings

@@ -22,7 +22,9 @@ func (l *Lifecycle) findEvacuations() {
 	going := ""
 	for _, m := range Filter(l.cluster.Members, l.isOverdue) {
 		if objection := l.objectionToReplacing(m, going); objection == "" {
-			going = m.Node.Name
+			if !l.spec.Domains.isOutsider(m) {
+				going = m.Node.Name
+			}
 			l.evacuate(m, whyOverdue(m))
 		} else {
 			condition := l.conditions[m.Name]

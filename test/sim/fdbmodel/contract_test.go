@@ -3,6 +3,7 @@
 package fdbmodel
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -86,11 +87,16 @@ func (s *stage) try(through string, order wire.Order) string {
 	return state.Failure
 }
 
+// do gives an order again if it fails, as the operator would. The server refuses an exclusion for
+// as long as any storage server in its status lacks figures.
 func (s *stage) do(order wire.Order) {
-	s.t.Helper()
-	if failure := s.try(witness, order); failure != "" {
-		s.t.Fatal(failure)
-	}
+	s.await(func() error {
+		if failure := s.try(witness, order); failure != "" {
+			s.t.Log(failure)
+			return errors.New(failure)
+		}
+		return nil
+	})
 }
 
 func (s *stage) refuse(through string, order wire.Order, why string) {
@@ -149,7 +155,7 @@ func (s *stage) describe(member string, db wire.Database) string {
 	for _, p := range sim.Filter(db.Processes, func(p wire.Process) bool { return p.Member == member }) {
 		roles := sim.Filter(p.Roles, func(role string) bool { return role == wire.Storage || role == wire.Log || p.Excluded })
 		text += fmt.Sprintf(", reports %t in %s, excluded %t, roles %v, engines %v, lag known %t",
-			p.Run == state.Run, p.Domain, p.Excluded, slices.Sorted(slices.Values(roles)), p.Engines, p.LagSeconds != nil)
+			p.Run == state.Run, p.Domain, p.Excluded, slices.Compact(slices.Sorted(slices.Values(roles))), p.Engines, p.LagSeconds != nil)
 		if len(roles) > 0 {
 			text += fmt.Sprint(", used ", state.Used)
 		}

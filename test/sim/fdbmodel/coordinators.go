@@ -41,17 +41,24 @@ func (m *Model) quorum(c wire.Connection, up census) string {
 	return ""
 }
 
-// followForwards brings a cluster file up to date, for as long as one of its coordinators knows better.
-func (s *server) followForwards() {
-	d := s.disk
-	if s.db == nil || d.file.ID == s.db.connection.ID {
-		return
+// forwarded brings a cluster file up to date, for as long as one of its coordinators knows better.
+func (db *database) forwarded(file wire.Connection, protocol string, up census) wire.Connection {
+	if file.ID == db.connection.ID {
+		return file
 	}
-	for _, old := range s.coordinators(d.file, d.protocol, (*disk).runs) {
-		if next, moved := old.forwards[d.file.ID]; moved {
-			d.file = next
+	for _, old := range db.coordinators(file, protocol, up) {
+		if next, moved := old.forwards[file.ID]; moved {
+			return db.forwarded(next, protocol, up)
+		}
+	}
+	return file
+}
+
+func (s *server) followForwards() {
+	if d := s.disk; s.db != nil {
+		if file := s.db.forwarded(d.file, d.protocol, (*disk).runs); file.ID != d.file.ID {
+			d.file = file
 			s.Changed()
-			return
 		}
 	}
 }

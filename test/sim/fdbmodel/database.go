@@ -58,14 +58,14 @@ func (db *database) copies() int { return db.configuration.Copies() }
 
 func (db *database) isExcluded(d *disk) bool { return slices.Contains(db.excluded, d.member) }
 
-// belongs tells that a server on the disk would find the cluster controller, and could talk to it.
-func (db *database) belongs(d *disk, protocol string) bool {
-	return d.protocol == protocol && d.file.Equal(db.connection)
+// belongs tells that a server on the disk would find the cluster controller through these servers, and could talk to it.
+func (db *database) belongs(d *disk, protocol string, up census) bool {
+	return d.protocol == protocol && db.forwarded(d.file, protocol, up).Equal(db.connection)
 }
 
 // works tells that the disk's server reports to the cluster controller.
 func (db *database) works(d *disk) bool {
-	return d.runs() && db.Time >= d.server.reportsAt && db.belongs(d, db.protocol)
+	return d.runs() && db.Time >= d.server.reportsAt && d.protocol == db.protocol && d.file.Equal(db.connection)
 }
 
 func (db *database) workers() (disks []*disk) {
@@ -88,7 +88,7 @@ func (db *database) obstacle(up census) string {
 	if protocol == "" {
 		return "a quorum of coordinators"
 	}
-	works := func(d *disk) bool { return up(d) && db.belongs(d, protocol) }
+	works := func(d *disk) bool { return up(d) && db.belongs(d, protocol, up) }
 	if slices.ContainsFunc(db.generations, func(g generation) bool { return g.lacksWrites(works) }) {
 		return "a copy of the writes in the logs"
 	}

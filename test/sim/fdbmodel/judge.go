@@ -23,7 +23,7 @@ func (db *database) lack(up census) string {
 		return obstacle
 	}
 	protocol := db.quorum(db.connection, up)
-	if db.fewestCopies(func(s *storage) bool { return up(s.disk) && db.belongs(s.disk, protocol) }) == 0 {
+	if db.fewestCopies(func(s *storage) bool { return up(s.disk) && db.belongs(s.disk, protocol, up) }) == 0 {
 		return "a copy of a shard"
 	}
 	return ""

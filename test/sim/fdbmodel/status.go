@@ -64,7 +64,7 @@ func (db *database) describe(status *wire.Database) {
 	}
 }
 
-// processes shows no role for the log of an older generation.
+// processes never shows a role for the log of an older generation. The real one may, but need not.
 func (db *database) processes() (processes []wire.Process) {
 	for _, d := range db.workers() {
 		process := wire.Process{Member: d.member, Run: d.server.run, Domain: d.domain, Excluded: db.isExcluded(d)}

@@ -115,7 +115,11 @@ func (p *planner) awaitSpread(copies int, counts func(*plan.Member) bool, purpos
 			continue
 		}
 		message := fmt.Sprintf("%s needs %s members in %s, and would have them in %d", purpose, class, plan.Count(copies, p.domains.Noun()), have)
-		if d := p.l.AwaitMembers(plan.Filter(members, func(m *plan.Member) bool { return !counts(m) })); d.Wait != nil {
+		awaited := plan.Filter(members, func(m *plan.Member) bool {
+			hasHeir := p.l.PastHope(m) && slices.ContainsFunc(members, func(other *plan.Member) bool { return other.StandsFor == m.Name })
+			return !counts(m) && !hasHeir
+		})
+		if d := p.l.AwaitMembers(awaited); d.Wait != nil {
 			d.Wait.Message = message + ": " + d.Wait.Message
 			return d
 		}
