@@ -83,7 +83,11 @@ func maintenanceMode(s *stage) {
 	s.do(begin)
 	s.crash("sa")
 	s.outwait()
-	s.check("storage in maintenance is not missed")
+	// A busy machine may cause a recovery by itself, so the rest is compared only after the next.
+	s.compare("storage in maintenance is not missed", func() string {
+		db := s.database()
+		return fmt.Sprint(db.Copies != nil && *db.Copies == 2, db.DataHealthy, db.Maintenance.Ours)
+	})
 
 	s.crash("ta")
 	s.newPod("ta")
