@@ -52,7 +52,7 @@ func (l *Lifecycle) reasonToGo(m *Member) string {
 	switch {
 	case m.Leaving:
 		return "it is leaving"
-	case m.In(Stuck) && m.Blank() && l.changes[m.Name].means == byReplace && !l.helpsOffNode(m):
+	case l.isOutdatedBlank(m):
 		return "it never ran, and " + l.changes[m.Name].reason + " needs a new member"
 	case l.standIns[m.StandsFor] == m && l.isOverdue(m):
 		return whyOverdue(m)
@@ -65,6 +65,11 @@ func (l *Lifecycle) reasonToGo(m *Member) string {
 	default:
 		return ""
 	}
+}
+
+// isOutdatedBlank tells a member that never ran, and that no restart could bring up to date.
+func (l *Lifecycle) isOutdatedBlank(m *Member) bool {
+	return m.In(Stuck) && m.Blank() && l.changes[m.Name].means == byReplace && !l.helpsOffNode(m)
 }
 
 // surplus picks the members to lose from groups that are too large, one of each group at a time.
