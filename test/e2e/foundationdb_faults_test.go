@@ -22,9 +22,13 @@ func TestFoundationDBFaults(t *testing.T) {
 
 // loseADisk takes that of the fullest storage member, and then that of a log that is a coordinator.
 func (d *database) loseADisk() {
-	processes := d.status().processes()
-	fullest := slices.MaxFunc(d.ofClass("storage"), func(a, b string) int { return cmp.Compare(processes[a].stored(), processes[b].stored()) })
-	d.wantEqual("whether "+fullest+" has data", processes[fullest].stored() > 0, true)
+	var fullest string
+	// A storage server reports its size only every few seconds.
+	d.await("a storage member to show data", func() bool {
+		processes := d.status().processes()
+		fullest = slices.MaxFunc(d.ofClass("storage"), func(a, b string) int { return cmp.Compare(processes[a].stored(), processes[b].stored()) })
+		return processes[fullest].stored() > 0
+	})
 	for _, member := range []string{fullest, d.status().coordinators()[0]} {
 		pods := d.podUIDs()
 		d.kubectl("delete", "pvc,pod", d.pods()[member].Name, "--wait=false")
