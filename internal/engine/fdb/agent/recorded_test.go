@@ -61,7 +61,7 @@ func TestStatus(t *testing.T) {
 	}
 }
 
-func TestStatusDetails(t *testing.T) {
+func TestStatusOfProcesses(t *testing.T) {
 	db := recordedStatus(t, "whole")
 	if want := (wire.Configuration{Redundancy: "double", Engine: "ssd-2", Logs: 2, CommitProxies: 1, GRVProxies: 1, Resolvers: 1}); db.Configuration != want {
 		t.Errorf("the configuration is %+v", db.Configuration)
@@ -73,6 +73,10 @@ func TestStatusDetails(t *testing.T) {
 	if p := db.Processes[3]; !slices.Contains(p.Roles, "coordinator") || p.LagSeconds != nil {
 		t.Errorf("the log process is %+v", p)
 	}
+}
+
+func TestStatusOfClientsAndFigures(t *testing.T) {
+	db := recordedStatus(t, "whole")
 	// Of all the runs of fdbcli, two were not made as an agent's.
 	if len(db.Clients) != 2 || db.Clients[0].Release != "7.3.79" {
 		t.Errorf("the clients are %+v", db.Clients)
@@ -80,6 +84,9 @@ func TestStatusDetails(t *testing.T) {
 	if f := db.Figures; *f.ToleranceForData != 1 || *f.CommitSeconds <= 0 || f.MovingBytes == nil || f.DataLagSeconds == nil || f.LogQueueBytes == nil {
 		t.Errorf("the figures are %+v", f)
 	}
+}
+
+func TestStatusDuringChanges(t *testing.T) {
 	// One that has just started has no locality yet, and passes for no member.
 	if p := recordedStatus(t, "excluded").Processes[0]; p.Member != "127.0.0.1:4702" || len(p.Roles) > 0 {
 		t.Errorf("the excluded process is %+v", p)

@@ -81,7 +81,7 @@ func (m *member) runOnce(ctx context.Context) error {
 	defer m.server.Store(nil)
 	err := agent.Server{Command: m.command(s.run), Dir: m.TempDir, Env: m.cli.env, Log: s, KillAfter: killAfter}.Run(life)
 	if life.Err() != nil {
-		return nil //nolint:nilerr // it was told to stop
+		return nil // it was told to stop
 	}
 	if err != nil && time.Since(s.started) < shortestLife {
 		return err
