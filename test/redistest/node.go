@@ -2,6 +2,7 @@ package redistest
 
 import (
 	"context"
+	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -75,6 +76,7 @@ func must(tb testing.TB, err error) {
 // Start starts the agent, and returns once its server answers or it has ended.
 func (n *Node) Start() *Node {
 	n.tb.Helper()
+	Eventually(n.tb, n.addressIsFree)
 	ctx, stop := context.WithCancel(context.Background())
 	n.stop, n.ended = stop, make(chan struct{})
 	go func() {
@@ -88,6 +90,16 @@ func (n *Node) Start() *Node {
 		return n.Do("CLUSTER", "MYID").Err()
 	})
 	return n
+}
+
+// addressIsFree is needed because agents share the test's process. A child that another test has
+// forked keeps a copy of a closed listener until it runs its program.
+func (n *Node) addressIsFree() error {
+	if conn, _ := net.Dial("tcp", n.AgentAddress()); conn != nil {
+		_ = conn.Close()
+		return errors.New(n.AgentAddress() + " is still in use")
+	}
+	return nil
 }
 
 // Running tells whether the agent has been started and has not ended.
@@ -203,6 +215,9 @@ func (n *Node) Output() string {
 
 func (n *Node) logIfFailed() {
 	if n.tb.Failed() {
+		if !n.Running() && n.err != nil {
+			n.tb.Logf("the agent of %s ended with: %v", n.Member, n.err)
+		}
 		lines := strings.Split(n.Output(), "\n")
 		n.tb.Logf("the last lines of %s:\n%s", n.Member, strings.Join(lines[max(0, len(lines)-15):], "\n"))
 	}
