@@ -49,6 +49,19 @@ func (a *Addresses) NextIP() string {
 	return a.prefix + strconv.Itoa(a.used)
 }
 
+// AwaitFree is needed before an agent starts, since agents share the test's process. A child that
+// another test has forked keeps a copy of a closed listener until it runs its program.
+func AwaitFree(tb testing.TB, ip string, port int) {
+	tb.Helper()
+	Eventually(tb, func() error {
+		if conn, _ := net.Dial("tcp", net.JoinHostPort(ip, strconv.Itoa(port))); conn != nil {
+			_ = conn.Close()
+			return fmt.Errorf("port %d of %s is still in use", port, ip)
+		}
+		return nil
+	})
+}
+
 // TempDir has a name that a start script can take, which a test's own folder may not.
 func TempDir(tb testing.TB) string {
 	tb.Helper()

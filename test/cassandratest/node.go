@@ -106,6 +106,7 @@ func (n *Node) Start() *Node {
 	n.Settings[wire.SettingJVMOptions] = string(options)
 	n.started = time.Now()
 	n.cluster.names.Store(n.Hostname, n.IP)
+	agenttest.AwaitFree(n.tb, n.IP, agent.Port)
 	n.Launch(func(ctx context.Context) error {
 		defer n.cluster.names.Delete(n.Hostname)
 		return n.Serve(ctx)

@@ -67,6 +67,7 @@ func (m *Member) Give(edition string, tls *credentials.TLS) {
 // Start starts the agent, and returns once it answers or has ended.
 func (m *Member) Start() {
 	m.tb.Helper()
+	agenttest.AwaitFree(m.tb, m.IP, agent.Port)
 	m.Launch(m.Serve, func() error {
 		_, err := Agents.State(m.tb.Context(), m.IP)
 		return err

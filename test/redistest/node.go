@@ -2,7 +2,6 @@ package redistest
 
 import (
 	"context"
-	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	redisagent "theseus.dev/theseus/internal/engine/redis/agent"
 	"theseus.dev/theseus/internal/engine/redis/driver"
 	"theseus.dev/theseus/internal/engine/redis/wire"
+	"theseus.dev/theseus/test/agenttest"
 	"theseus.dev/theseus/test/tools"
 )
 
@@ -76,7 +76,7 @@ func must(tb testing.TB, err error) {
 // Start starts the agent, and returns once its server answers or it has ended.
 func (n *Node) Start() *Node {
 	n.tb.Helper()
-	Eventually(n.tb, n.addressIsFree)
+	agenttest.AwaitFree(n.tb, n.IP, n.AgentPort)
 	ctx, stop := context.WithCancel(context.Background())
 	n.stop, n.ended = stop, make(chan struct{})
 	go func() {
@@ -90,16 +90,6 @@ func (n *Node) Start() *Node {
 		return n.Do("CLUSTER", "MYID").Err()
 	})
 	return n
-}
-
-// addressIsFree is needed because agents share the test's process. A child that another test has
-// forked keeps a copy of a closed listener until it runs its program.
-func (n *Node) addressIsFree() error {
-	if conn, _ := net.Dial("tcp", n.AgentAddress()); conn != nil {
-		_ = conn.Close()
-		return errors.New(n.AgentAddress() + " is still in use")
-	}
-	return nil
 }
 
 // Running tells whether the agent has been started and has not ended.
