@@ -41,7 +41,7 @@ lint: ## Run the linters, and check that generated files are current
 	hack/lint.sh
 
 e2e: bin/lab ## Run the end-to-end tests in the lab; RUN=regexp picks some
-	@$(TOOLS) install cassandra weed
+	@$(TOOLS) install cassandra weed redis-server
 	@if grep -ohE '^func Test(Kubernetes|BackupKubernetes|Voyage|LabHost|LabMirror)\w*' test/*/*_test.go | cut -c6- | grep -qE "$${E2E_RUN%%/*}"; then bin/lab prepare; fi
 	bin/lab run -- go test -v -count=1 -p 1 -timeout 3h -tags e2e -run "$$E2E_RUN" ./test/lab ./test/e2e ./test/cassandratest ./test/sim/cassandramodel ./test/fdbtest ./test/sim/fdbmodel
 

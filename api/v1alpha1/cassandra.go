@@ -33,6 +33,8 @@ type CassandraCluster struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.zones)",fieldPath=".zones",reason=FieldValueForbidden,message="each rack names its own zone: remove it"
 // +kubebuilder:validation:XValidation:rule="has(self.tls) == has(oldSelf.tls)",fieldPath=".tls",reason=FieldValueForbidden,message="cannot be added or removed, since members with and without TLS cannot talk: make a new cluster, or delete this one with whenDeleted: Retain and make it again over its volumes"
 // +kubebuilder:validation:XValidation:rule="!has(self.restore) || !has(self.restore.time)",fieldPath=".restore.time",reason=FieldValueForbidden,message="only a FoundationDBCluster can be restored to a point in time: remove it, and name the backup of that time"
+// +kubebuilder:validation:XValidation:rule="has(self.adopt) == has(oldSelf.adopt)",fieldPath=".adopt",reason=FieldValueForbidden,message="cannot be added or removed, since it says which ring the nodes belong to: make a new cluster"
+// +kubebuilder:validation:XValidation:rule="!has(self.adopt) || !has(self.restore)",fieldPath=".adopt",reason=FieldValueForbidden,message="cannot be given together with restore: remove one"
 type CassandraClusterSpec struct {
 	ServerSpec     `json:",inline"`
 	ClusterSpec    `json:",inline"`
@@ -53,6 +55,12 @@ type CassandraClusterSpec struct {
 	// NetworkPolicy closes the members to all but each other, the operator and those it names.
 	// +optional
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+	// ExternalAccess lets clients connect from outside Kubernetes.
+	// +optional
+	ExternalAccess *ExternalAccess `json:"externalAccess,omitempty"`
+	// Adopt has the datacenters join an existing cluster, in place of founding one.
+	// +optional
+	Adopt *CassandraAdoption `json:"adopt,omitempty"`
 }
 
 // CassandraSetup is what a server is started with. A change restarts the members that it reaches.

@@ -11,6 +11,8 @@ import (
 // +kubebuilder:resource:shortName=foundationdb,categories=theseus
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 42",fieldPath=".metadata.name",message="must have at most 42 characters, since the names of pods and Services are made from it"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')",fieldPath=".metadata.name",message="must be lower-case letters, digits and dashes, starting with a letter and not ending in a dash"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.adopt) || has(oldSelf.spec.adopt) || (has(oldSelf.status) && has(oldSelf.status.adopting) && oldSelf.status.adopting)",fieldPath=".spec.adopt",reason=FieldValueForbidden,message="cannot be added, since only an empty cluster can join another: make a new cluster with it"
+// +kubebuilder:validation:XValidation:rule="has(self.spec.adopt) || !has(oldSelf.spec.adopt) || !(has(oldSelf.status) && has(oldSelf.status.adopting) && oldSelf.status.adopting)",fieldPath=".spec.adopt",reason=FieldValueRequired,message="cannot be removed until the old cluster has been taken over: to give up, set its intent to Abandon, and then delete this resource"
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Redundancy",type=string,JSONPath=`.status.redundancy`
 // +kubebuilder:printcolumn:name="Healthy",type=string,JSONPath=`.status.healthy`
@@ -37,6 +39,7 @@ type FoundationDBCluster struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.restore) || !has(self.restore.keyspaces)",fieldPath=".restore.keyspaces",reason=FieldValueForbidden,message="only a CassandraCluster has keyspaces: remove it"
 // +kubebuilder:validation:XValidation:rule="!has(self.backup) || self.backup.url.startsWith('s3:')",fieldPath=".backup.url",message="FoundationDB writes only to S3, or to a server that is compatible with it: use s3://"
 // +kubebuilder:validation:XValidation:rule="!has(self.backup) || !has(self.backup.encryptionSecretName)",fieldPath=".backup.encryptionSecretName",reason=FieldValueForbidden,message="FoundationDB writes its files itself: remove this, and have the bucket encrypt them"
+// +kubebuilder:validation:XValidation:rule="!has(self.adopt) || !has(self.restore)",fieldPath=".adopt",reason=FieldValueForbidden,message="cannot be given together with restore: remove one"
 type FoundationDBClusterSpec struct {
 	ServerSpec  `json:",inline"`
 	ClusterSpec `json:",inline"`
@@ -87,6 +90,9 @@ type FoundationDBClusterSpec struct {
 	// NetworkPolicy closes the members to all but each other, the operator and those it names.
 	// +optional
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+	// Adopt has the members join an existing database, in place of creating one.
+	// +optional
+	Adopt *FoundationDBAdoption `json:"adopt,omitempty"`
 }
 
 // Redundancy is FoundationDB's redundancy mode.

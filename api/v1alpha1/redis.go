@@ -8,6 +8,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:resource:shortName=redis,categories=theseus
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 48",fieldPath=".metadata.name",message="must have at most 48 characters, since the names of pods and Services are made from it"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')",fieldPath=".metadata.name",message="must be lower-case letters, digits and dashes, starting with a letter and not ending in a dash"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.adopt) || has(oldSelf.spec.adopt) || (has(oldSelf.status) && has(oldSelf.status.adopting) && oldSelf.status.adopting)",fieldPath=".spec.adopt",reason=FieldValueForbidden,message="cannot be added, since only an empty cluster can join another: make a new cluster with it"
+// +kubebuilder:validation:XValidation:rule="has(self.spec.adopt) || !has(oldSelf.spec.adopt) || !(has(oldSelf.status) && has(oldSelf.status.adopting) && oldSelf.status.adopting)",fieldPath=".spec.adopt",reason=FieldValueRequired,message="cannot be removed until the old cluster has been taken over: to give up, set its intent to Abandon, and then delete this resource"
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.shards,statuspath=.status.shards
 // +kubebuilder:printcolumn:name="Shards",type=integer,JSONPath=`.status.shards`
@@ -32,6 +34,8 @@ type RedisCluster struct {
 // +kubebuilder:validation:XValidation:rule="self.shards != 0 || has(self.storage)",fieldPath=".shards",message="0 would lose all data, since the members have no volumes: first set spec.storage, or delete the cluster"
 // +kubebuilder:validation:XValidation:rule="!has(self.restore) || !has(self.restore.keyspaces)",fieldPath=".restore.keyspaces",reason=FieldValueForbidden,message="only a CassandraCluster has keyspaces: remove it"
 // +kubebuilder:validation:XValidation:rule="!has(self.restore) || !has(self.restore.time)",fieldPath=".restore.time",reason=FieldValueForbidden,message="only a FoundationDBCluster can be restored to a point in time: remove it, and name the backup of that time"
+// +kubebuilder:validation:XValidation:rule="!has(self.adopt) || !has(self.restore)",fieldPath=".adopt",reason=FieldValueForbidden,message="cannot be given together with restore: remove one"
+// +kubebuilder:validation:XValidation:rule="!has(self.externalAccess) || has(self.externalAccess.domain) || (self.externalAccess.type == 'HostNetwork' && !has(self.tls))",fieldPath=".externalAccess.domain",reason=FieldValueRequired,message="clients are sent to members by name: give a domain whose names lead to them"
 type RedisClusterSpec struct {
 	ServerSpec   `json:",inline"`
 	ClusterSpec  `json:",inline"`
@@ -65,6 +69,9 @@ type RedisClusterSpec struct {
 	// Resharding paces the moving of slots.
 	// +optional
 	Resharding Resharding `json:"resharding,omitzero"`
+	// Adopt has the members join an existing cluster, in place of forming one.
+	// +optional
+	Adopt *RedisAdoption `json:"adopt,omitempty"`
 }
 
 // Resharding paces the moving of slots.

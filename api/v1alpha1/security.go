@@ -17,6 +17,9 @@ type SecuritySpec struct {
 	// NetworkPolicy closes the members to all but each other, the operator and those it names.
 	// +optional
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+	// ExternalAccess lets clients connect from outside Kubernetes.
+	// +optional
+	ExternalAccess *ExternalAccess `json:"externalAccess,omitempty"`
 }
 
 // NetworkPolicy says who else may connect to the members.

@@ -69,6 +69,12 @@ type ClusterStatus struct {
 	// +optional
 	RestoredFrom string `json:"restoredFrom,omitempty"`
 
+	// Adopting is true until the cluster that spec.adopt names has been taken over.
+	// +optional
+	Adopting bool `json:"adopting,omitempty"`
+	// ExternalAddress is the host:port at which a client from outside begins.
+	// +optional
+	ExternalAddress string `json:"externalAddress,omitempty"`
 	// Formed is true once the cluster has served. It is never formed a second time.
 	// +optional
 	Formed bool `json:"formed,omitempty"`

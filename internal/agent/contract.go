@@ -22,6 +22,10 @@ const (
 	// EnvSettings holds the server's settings, as a JSON object of strings.
 	EnvSettings = "THESEUS_SETTINGS"
 
+	// EnvAnnouncedHost and EnvAnnouncedPort hold where outside clients are to be sent. Either may be empty.
+	EnvAnnouncedHost = "THESEUS_ANNOUNCED_HOST"
+	EnvAnnouncedPort = "THESEUS_ANNOUNCED_PORT"
+
 	// Port serves ReadyPath to anyone, and all else to the holder of the control password or its Token.
 	Port      = 7400
 	ReadyPath = "/readyz"

@@ -1,11 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
+	"strconv"
 )
 
 // Pod is what an agent is given by its pod.
@@ -14,6 +16,9 @@ type Pod struct {
 	Settings                   map[string]string
 	ControlPassword            string
 	SecretDir, RunDir, DataDir string
+	// AnnouncedHost and AnnouncedPort are where outside clients are to be sent, if not to the pod as it is.
+	AnnouncedHost string
+	AnnouncedPort int
 }
 
 // ReadPod reads the environment, and the control password in secretDir.
@@ -27,6 +32,10 @@ func ReadPod(secretDir string) (Pod, error) {
 		if err := json.Unmarshal([]byte(settings), &pod.Settings); err != nil {
 			return Pod{}, fmt.Errorf("reading %s: %w", EnvSettings, err)
 		}
+	}
+	pod.AnnouncedHost = os.Getenv(EnvAnnouncedHost)
+	if pod.AnnouncedPort, err = strconv.Atoi(cmp.Or(os.Getenv(EnvAnnouncedPort), "0")); err != nil {
+		return Pod{}, fmt.Errorf("reading %s: %w", EnvAnnouncedPort, err)
 	}
 	pod.ControlPassword, err = readPassword(filepath.Join(secretDir, ControlPasswordFile))
 	return pod, err

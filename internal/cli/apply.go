@@ -68,20 +68,26 @@ func (o applyOptions) review(cmd *cobra.Command, plans []clusterPlan) error {
 	if err := blockage(plans); err != nil {
 		return fmt.Errorf("nothing was applied: %w", err)
 	}
-	if o.yes {
-		return nil
+	if !o.yes && slices.Contains(o.files, manifest.Stdin) {
+		return errors.New("nothing was applied: " + noTerminal)
 	}
-	if _, ok := terminal(cmd.InOrStdin()); !ok || slices.Contains(o.files, manifest.Stdin) {
-		return errors.New("nothing was applied: there is no terminal to ask on, so pass --yes")
-	}
-	return confirm(cmd)
+	return askFirst(cmd, o.yes, "Apply?", "nothing was applied")
 }
 
-func confirm(cmd *cobra.Command) error {
-	cmd.PrintErr("\nApply? [y/N] ")
+const noTerminal = "there is no terminal to ask on, so pass --yes"
+
+// askFirst fails, with what is then left undone, unless the user agrees.
+func askFirst(cmd *cobra.Command, agreed bool, question, undone string) error {
+	if agreed {
+		return nil
+	}
+	if _, ok := terminal(cmd.InOrStdin()); !ok {
+		return errors.New(undone + ": " + noTerminal)
+	}
+	cmd.PrintErr("\n" + question + " [y/N] ")
 	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-		return errors.New("nothing was applied")
+		return errors.New(undone)
 	}
 	return nil
 }

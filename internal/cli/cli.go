@@ -76,7 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 	for _, cmd := range []*cobra.Command{
 		a.planCommand(), a.applyCommand(), a.statusCommand(), a.waitCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.restartCommand(), a.replaceCommand(), a.recoverCommand(),
-		a.backupCommand(), a.retireCommand(), a.shellCommand(), a.kubeconfigCommand(), a.reportCommand(),
+		a.backupCommand(), a.retireCommand(), a.releaseCommand(), a.shellCommand(), a.kubeconfigCommand(), a.reportCommand(),
 	} {
 		// Not on the root, where the extra commands would accept these flags and ignore them.
 		a.addConnectionFlags(cmd)

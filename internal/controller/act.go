@@ -19,7 +19,7 @@ const defaultParallelWrites = 16
 // isSharedStep tells the steps that work on Kubernetes objects from those that a driver starts.
 func isSharedStep(step plan.Step) bool {
 	switch step.(type) {
-	case plan.Add, plan.Restart, plan.PutBack, plan.Evict, plan.Remove, plan.Halt, plan.Expand, plan.Configure, plan.Try, plan.Stage:
+	case plan.Add, plan.Restart, plan.PutBack, plan.Evict, plan.Remove, plan.Halt, plan.Expand, plan.Configure, plan.Try, plan.Stage, plan.EndAdoption:
 		return true
 	default:
 		return false
@@ -71,6 +71,8 @@ func (p *pass) startOnPod(ctx context.Context, step plan.Step) error {
 		err = p.stage(ctx, s)
 	case plan.Try:
 		err = p.try(ctx, s.Group.Name)
+	case plan.EndAdoption:
+		err = p.endAdoption(ctx)
 	}
 	if err != nil {
 		summary := step.Summary()

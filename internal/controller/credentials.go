@@ -40,6 +40,7 @@ func (p *pass) keepCredentials(ctx context.Context, control *corev1.Secret, clos
 	}
 	next := clone(control)
 	wanted := from.wanted(ctx, password, next, set.TLS)
+	wanted.Guest, wanted.RoleSuffix = from.guest(ctx, control, set.Guest), p.scope.RoleSuffix()
 	if wanted.Closed = closed; from.err != nil {
 		return set, nil, from.err
 	}

@@ -32,6 +32,9 @@ type lasting struct {
 	// published is what the clients' Secret has been given of the servers' own word.
 	published   map[string]string
 	restoration restoration
+	adoption    adoption
+	// exposure is what the certificate and the network policy were made for.
+	exposure kube.Exposure
 	// streams is true if the database may be backing itself up.
 	streams bool
 	// problem says what the user must mend.
@@ -48,7 +51,7 @@ func (p *pass) layFoundation(ctx context.Context) error {
 		return err
 	}
 	// An old word that a restore is under way could have data loaded over what clients have written.
-	if p.now.Sub(p.session.lasting.readAt) > secretsMaxAge || p.restoration().closes() {
+	if last := p.session.lasting; p.now.Sub(last.readAt) > secretsMaxAge || p.restoration().closes() || !last.exposure.Equal(p.scope.Exposure(p.inventory)) {
 		if err := p.ensureSecrets(ctx); err != nil {
 			return err
 		}
@@ -73,6 +76,9 @@ func (p *pass) ensureSecrets(ctx context.Context) error {
 		return err
 	}
 	p.scope.ID = control.Labels[kube.LabelClusterID]
+	if err := p.beginAdoption(ctx, control); err != nil {
+		return err
+	}
 	unprotected, err := p.keepNetworkPolicy(ctx, control)
 	if err != nil {
 		return err
@@ -86,13 +92,14 @@ func (p *pass) ensureSecrets(ctx context.Context) error {
 		return err
 	}
 	s, password := p.session, string(control.Data[kube.PasswordKey])
-	if s.driver == nil || password != s.lasting.controlPassword || set.Trusted() != s.lasting.credentials.Trusted() {
+	if s.driver == nil || password != s.lasting.controlPassword || !set.ConnectsLike(s.lasting.credentials) {
 		s.disconnect()
-		s.driver = p.scope.Pods().Connect(p.scope.Cluster, p.scope.Access(password, set.Trusted()))
+		s.driver = p.scope.Pods().Connect(p.scope.Cluster, p.scope.Access(password, set))
 	}
 	s.lasting = lasting{
 		id: p.scope.ID, controlPassword: password, nextNumber: keptNextNumber(control), readAt: p.now,
 		credentials: set, problem: cmp.Or(problem, unprotected),
+		adoption: keptAdoption(control), exposure: p.scope.Exposure(p.inventory),
 		restoration: restoration, streams: control.Annotations[kube.AnnotationStreams] != "",
 	}
 	return nil

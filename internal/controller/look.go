@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,15 +74,21 @@ func (r *Reconciler) look(ctx context.Context, key client.ObjectKey, s *session,
 	}
 	p.cluster = p.scope.Members(p.inventory, p.now)
 	p.cluster.NextNumber = max(p.cluster.NextNumber, s.lasting.nextNumber)
+	p.cluster.Adopted = s.lasting.adoption.ignoresSpec(p.scope)
 	if p.nodes, err = r.locate(ctx, c, p.cluster, p.inventory); err != nil {
 		return p, err
 	}
 	if err := p.readBackups(ctx); err != nil {
 		return p, err
 	}
+	unreachable, err := p.keepExternal(ctx)
+	if err != nil {
+		return p, err
+	}
 	p.endBarredPods()
 	p.decide(ctx)
 	p.followCredentials(ctx)
+	p.addWait(unreachable)
 	return p, nil
 }
 
@@ -101,7 +108,7 @@ func (r *Reconciler) locate(ctx context.Context, c v1alpha1.Cluster, cluster *pl
 // decide treats a spec that it cannot follow as paused, so that missing pods are still put back.
 func (p *pass) decide(ctx context.Context) {
 	c := p.scope.Cluster
-	invalid := p.Engine.Validate(c)
+	invalid := p.validate()
 	if invalid != nil {
 		c = clone(c)
 		c.CommonSpec().Paused = true
@@ -117,6 +124,12 @@ func (p *pass) decide(ctx context.Context) {
 		p.verdict.Wait = plan.Block(plan.ReasonInvalidSpec, firstLine(invalid)).Wait
 	}
 }
+
+// validate also judges the spec by what the cluster has been.
+func (p *pass) validate() error { return cmp.Or(p.Engine.Validate(p.scope.Cluster), p.checkAdoption()) }
+
+// holdsStill tells that the spec is not to be followed.
+func (p *pass) holdsStill() bool { return p.scope.Cluster.CommonSpec().Paused || p.validate() != nil }
 
 // isConsequential tells that the pass would change which members there are, touch their pods, or
 // give one a role or data: the cache may not show yet that its pod is being deleted.

@@ -37,7 +37,7 @@ func (p *pass) matchNetworkPolicy(ctx context.Context, control *corev1.Secret) e
 	if spec == nil {
 		return p.dropNetworkPolicy(ctx, control)
 	}
-	wanted, policy := p.scope.NetworkPolicy(*spec, p.Namespace), &networkingv1.NetworkPolicy{}
+	wanted, policy := p.scope.NetworkPolicy(*spec, p.Namespace, p.scope.Exposure(p.inventory).Ports), &networkingv1.NetworkPolicy{}
 	found, err := p.findOwn(ctx, p.API, "NetworkPolicy", wanted, policy)
 	if err == nil {
 		err = p.annotate(ctx, control, map[string]string{kube.AnnotationNetworkPolicy: "true"})
@@ -57,7 +57,7 @@ func (p *pass) matchNetworkPolicy(ctx context.Context, control *corev1.Secret) e
 
 func (p *pass) dropNetworkPolicy(ctx context.Context, control *corev1.Secret) error {
 	policy := &networkingv1.NetworkPolicy{}
-	found, err := p.findOwn(ctx, p.API, "NetworkPolicy", p.scope.NetworkPolicy(v1alpha1.NetworkPolicy{}, p.Namespace), policy)
+	found, err := p.findOwn(ctx, p.API, "NetworkPolicy", p.scope.NetworkPolicy(v1alpha1.NetworkPolicy{}, p.Namespace, nil), policy)
 	if found {
 		err = p.deleteAsSeen(ctx, policy)
 	}

@@ -85,8 +85,7 @@ func (p *pass) putBack(ctx context.Context, m *plan.Member) error {
 	}
 	recorded, wanted := p.recordedTemplate(m), p.wantedTemplate(m.Group)
 	err := p.createMember(ctx, m, recorded)
-	held := p.scope.Cluster.CommonSpec().Paused || p.Engine.Validate(p.scope.Cluster) != nil
-	if wanted.Image = recorded.Image; (isRefusal(err) || isOverQuota(err)) && recorded.Name() != wanted.Name() && !held {
+	if wanted.Image = recorded.Image; (isRefusal(err) || isOverQuota(err)) && recorded.Name() != wanted.Name() && !p.holdsStill() {
 		return p.createMember(ctx, m, wanted)
 	}
 	return err

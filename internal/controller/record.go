@@ -21,6 +21,7 @@ func (p *pass) record(ctx context.Context) error {
 	if p.model != nil {
 		p.cluster.Record(p.verdict)
 		status.NextMember, status.Templates = count32(p.cluster.NextNumber), p.templatesInUse()
+		status.Adopting = p.isAdopting()
 	}
 	status.Members = kube.Records(p.cluster.Members)
 	status.DrainWait = shorten(p.verdict.DrainWait)

@@ -89,8 +89,9 @@ func (r *Reconciler) snapshot(ctx context.Context, c v1alpha1.Cluster) (engine.S
 		return snapshot, client.IgnoreNotFound(err)
 	}
 	cluster.NextNumber = max(cluster.NextNumber, keptNextNumber(control))
+	cluster.Adopted = keptAdoption(control).ignoresSpec(scope)
 	set, _ := credentials.Parse(control.Data[kube.CredentialsKey]) // with none, there is no TLS
-	driver := scope.Pods().Connect(c, scope.Access(string(control.Data[kube.PasswordKey]), set.Trusted()))
+	driver := scope.Pods().Connect(c, scope.Access(string(control.Data[kube.PasswordKey]), set))
 	defer driver.Close()
 	snapshot.Servers, err = driver.Observe(ctx, c, cluster).Servers()
 	return snapshot, err

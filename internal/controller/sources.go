@@ -95,7 +95,7 @@ func (s *sources) issue(control *corev1.Secret, current *credentials.TLS) (issue
 	}.Renewed(s.now)
 	if err == nil {
 		control.Data[kube.CAKey], control.Data[kube.CAPrivateKey] = []byte(authority.Certificate), []byte(authority.Key)
-		issued, err = authority.Issue(current, s.scope.DNSNames(), s.now)
+		issued, err = authority.Issue(current, s.scope.CertifiedNames(s.inventory), s.now)
 	}
 	if err != nil {
 		s.err = cmp.Or(s.err, fmt.Errorf("issuing a certificate: %w", err))

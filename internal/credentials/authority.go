@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
+	"net"
 	"time"
 )
 
@@ -61,12 +62,24 @@ func (a Authority) issue(subject pkix.Name, life time.Duration, current *TLS, na
 	if err != nil {
 		return Certificate{}, err
 	}
+	dnsNames, addresses := splitNames(names)
 	chain, key, err := sign(&x509.Certificate{
-		Subject: subject, DNSNames: names,
+		Subject: subject, DNSNames: dnsNames, IPAddresses: addresses,
 		NotBefore: now.Add(-backdating), NotAfter: now.Add(life),
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 	}, &issuer)
 	return Certificate{Chain: chain, Key: key, CA: a.Certificate}, err
+}
+
+func splitNames(names []string) (dnsNames []string, addresses []net.IP) {
+	for _, name := range names {
+		if ip := net.ParseIP(name); ip != nil {
+			addresses = append(addresses, ip)
+		} else {
+			dnsNames = append(dnsNames, name)
+		}
+	}
+	return dnsNames, addresses
 }
 
 func (a Authority) pair() (tls.Certificate, error) {

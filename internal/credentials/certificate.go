@@ -89,6 +89,28 @@ func ClientConfig(trusted, serverName string) *tls.Config {
 	return &tls.Config{RootCAs: pool(trusted), ServerName: serverName, MinVersion: tls.VersionTLS12}
 }
 
+// PeerConfig verifies a server under the CAs alone, as servers that know each other by address do. With no CA, it is nil.
+func PeerConfig(own *TLS) *tls.Config {
+	if own == nil {
+		return nil
+	}
+	return &tls.Config{
+		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection checks all but the name
+		VerifyConnection: func(state tls.ConnectionState) error {
+			options := x509.VerifyOptions{Roots: pool(own.CA), Intermediates: x509.NewCertPool()}
+			for _, certificate := range state.PeerCertificates[1:] {
+				options.Intermediates.AddCert(certificate)
+			}
+			_, err := state.PeerCertificates[0].Verify(options)
+			return timeless(err)
+		},
+		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			pair, err := tls.X509KeyPair([]byte(own.Chain), []byte(own.Key))
+			return &pair, err
+		},
+	}
+}
+
 func pool(bundle string) *x509.CertPool {
 	certificates := x509.NewCertPool()
 	certificates.AppendCertsFromPEM([]byte(bundle))

@@ -15,6 +15,9 @@ type Wanted struct {
 	// Overlap is how long clients get to take up a new password or CA.
 	Overlap time.Duration
 	Closed  bool
+	// Guest and RoleSuffix are as in a Set.
+	Guest      Login
+	RoleSuffix string
 }
 
 // WantedUser is a User as the spec asks for it.
@@ -24,7 +27,7 @@ type WantedUser struct{ Name, Password, Rules string }
 // act on the step. Clients must have been told of a delivered set first, since their time starts here.
 func (s Set) Next(wanted Wanted, now time.Time, edition string) Set {
 	r := rotation{now: now, overlap: wanted.Overlap, delivered: s.Delivered}
-	next := Set{Edition: s.Edition, Delivered: s.Delivered, Closed: wanted.Closed, Passwordless: s.Passwordless}
+	next := Set{Edition: s.Edition, Delivered: s.Delivered, Closed: wanted.Closed, Passwordless: s.Passwordless, Guest: wanted.Guest, RoleSuffix: wanted.RoleSuffix}
 	next.Client, next.TLS = r.passwords(s.Client, wanted.Password), r.tls(s.TLS, wanted.TLS)
 	for _, w := range wanted.Users {
 		if user := r.user(s.user(w.Name), w); len(user.Passwords) > 0 {
@@ -50,7 +53,8 @@ func (s Set) servesLike(other Set) bool {
 		return a.Name == b.Name && a.Rules == b.Rules && slices.Equal(a.Passwords.Hashes(), b.Passwords.Hashes())
 	}
 	sameTLS := s.TLS == other.TLS || s.TLS != nil && other.TLS != nil && s.TLS.Certificate == other.TLS.Certificate
-	return sameTLS && s.Closed == other.Closed && slices.Equal(s.Client.Hashes(), other.Client.Hashes()) && slices.EqualFunc(s.Users, other.Users, sameUser)
+	return sameTLS && s.Closed == other.Closed && s.Guest == other.Guest &&
+		slices.Equal(s.Client.Hashes(), other.Client.Hashes()) && slices.EqualFunc(s.Users, other.Users, sameUser)
 }
 
 type rotation struct {

@@ -27,6 +27,16 @@ type Set struct {
 
 	// Passwordless is true for servers that have no users.
 	Passwordless bool `json:"passwordless,omitempty"`
+	// Guest is the login to a cluster that is being adopted.
+	Guest Login `json:"guest,omitzero"`
+	// RoleSuffix ends the names of Theseus's users, in a database that another may share.
+	RoleSuffix string `json:"roleSuffix,omitempty"`
+}
+
+// Login is a user with the password itself. Without that, none is sent.
+type Login struct {
+	User     string `json:"user"`
+	Password string `json:"password,omitempty"`
 }
 
 // IsWhole is false for a set that has lost its passwords, with which a server would let anyone in.
@@ -84,6 +94,12 @@ func (s Set) Trusted() string {
 		return ""
 	}
 	return s.TLS.CA
+}
+
+// ConnectsLike tells that connections made with the other set are as good as new ones.
+func (s Set) ConnectsLike(other Set) bool {
+	showsCertificate := s.Guest != Login{} && s.TLS != nil
+	return s.Trusted() == other.Trusted() && s.Guest == other.Guest && (!showsCertificate || s.TLS.Chain == other.TLS.Chain)
 }
 
 // JSON is the form in which the set is stored.

@@ -46,7 +46,9 @@ type Engine interface {
 	// Security returns who may log in, and how.
 	Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec
 	// ClientSecret returns all that an application needs to connect, but for the CA.
-	ClientSecret(host, password string, tls bool) map[string]string
+	ClientSecret(door Door) map[string]string
+	// Adoption is nil without spec.adopt.
+	Adoption(c v1alpha1.Cluster) *Adoption
 	// Connect returns a driver for one cluster. It does no I/O.
 	Connect(c v1alpha1.Cluster, access Access) Driver
 }
@@ -61,6 +63,16 @@ type Needs struct {
 	Breather time.Duration
 	// ClientCertificates is true for servers that have no passwords, and know a client by its certificate.
 	ClientCertificates bool
+	// AnnouncesIP is true for servers that can send clients only to an address, and not to a name.
+	AnnouncesIP bool
+}
+
+// Door is how applications get in.
+type Door struct {
+	Host, Password string
+	TLS            bool
+	// RoleSuffix is as in a credentials.Set.
+	RoleSuffix string
 }
 
 // Exported is an Engine whose Template may name an exporter.
@@ -129,7 +141,10 @@ type Access struct {
 	ControlPassword string
 	// TrustedCAs is in PEM, and empty without TLS.
 	TrustedCAs string
-	// Hostname returns the DNS name of a member's pod, and MemberAt is its inverse.
+	// Guest is the login to a cluster that is being adopted, and Peer what a member would show there.
+	Guest credentials.Login
+	Peer  *credentials.TLS
+	// Hostname returns the DNS name of a member's pod, and MemberAt is its inverse. That knows a member's outside name too.
 	Hostname func(member *plan.Member) string
 	MemberAt func(hostname string) (member string, ours bool)
 }

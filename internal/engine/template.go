@@ -21,6 +21,7 @@ type Template struct {
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 	Pod       *v1alpha1.PodTemplate       `json:"podTemplate,omitempty"`
 	Exporter  *v1alpha1.Exporter          `json:"exporter,omitempty"`
+	External  *v1alpha1.ExternalAccess    `json:"external,omitempty"`
 	Storage   *v1alpha1.Storage           `json:"storage,omitempty"`
 	Settings  plan.Settings               `json:"settings,omitempty"`
 }

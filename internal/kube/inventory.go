@@ -26,6 +26,8 @@ type Inventory struct {
 	Trial  *corev1.Pod
 	// Workers are keyed by name.
 	Workers map[string]*corev1.Pod
+	// External holds, by name, the Services for outside clients. It is read only if the spec or a pod has use for them.
+	External map[string]*corev1.Service
 	// Remnant names an object of a deleted resource of the same name that has yet to go.
 	Remnant string
 }
@@ -72,7 +74,7 @@ func (s Scope) List(ctx context.Context, reader client.Reader) (Inventory, error
 		}
 	}
 	inv.dropRemoved()
-	return inv, nil
+	return inv, s.listExternalIfUsed(ctx, reader, &inv)
 }
 
 // IsMember goes by name as well as by label, since a copy made for debugging has the same labels.
@@ -139,6 +141,9 @@ func (s Scope) member(name string, record v1alpha1.MemberStatus, inv Inventory, 
 	}
 	if pod := inv.Pods[name]; pod != nil {
 		m.Pod = s.readPod(pod, now)
+		if s.announcesOldAddress(pod, inv) {
+			m.Pod.Revision = ""
+		}
 		// A granted pod is on its way out, and the record has the inputs of the next.
 		if grant, _ := ledger.Find(name); grant.PodUID != m.Pod.UID || grant.Eviction {
 			m.Template = pod.Annotations[AnnotationTemplate]

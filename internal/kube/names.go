@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/plan"
 )
@@ -25,10 +26,15 @@ const (
 	RoleMember = "member"
 	RoleTrial  = "trial"
 	RoleWorker = "worker"
+	// RoleExternal is that of the Services for outside clients.
+	RoleExternal = "external"
 
 	// AnnotationRestore and AnnotationStreams are on the control Secret.
 	AnnotationRestore = "theseus.dev/restore"
 	AnnotationStreams = "theseus.dev/streams"
+
+	// AnnotationAdoption is on the control Secret from when spec.adopt is first followed.
+	AnnotationAdoption = "theseus.dev/adoption"
 
 	AnnotationStandsFor = "theseus.dev/stands-for"
 	AnnotationLeaving   = "theseus.dev/leaving"
@@ -88,7 +94,13 @@ func (s Scope) memberDomain() string {
 }
 
 // RequiredDNSNames are those that the members' certificate must cover.
-func (s Scope) RequiredDNSNames() []string { return []string{s.ClientHost(), "*" + s.memberDomain()} }
+func (s Scope) RequiredDNSNames() []string {
+	names := []string{s.ClientHost(), "*" + s.memberDomain()}
+	if outside := s.outsideName("*", s.external()); outside != "" {
+		names = append(names, outside)
+	}
+	return names
+}
 
 // DNSNames adds the other usual ways to write the Service's name.
 func (s Scope) DNSNames() []string {
@@ -96,13 +108,17 @@ func (s Scope) DNSNames() []string {
 }
 
 // Access lets a driver reach this cluster's members and tell them from strangers.
-func (s Scope) Access(controlPassword, trustedCAs string) engine.Access {
+func (s Scope) Access(controlPassword string, set credentials.Set) engine.Access {
 	return engine.Access{
 		ControlPassword: controlPassword,
-		TrustedCAs:      trustedCAs,
+		TrustedCAs:      set.Trusted(),
+		Guest:           set.Guest,
+		Peer:            set.TLS,
 		Hostname:        func(m *plan.Member) string { return s.ObjectName(m) + s.memberDomain() },
 		MemberAt: func(hostname string) (string, bool) {
-			pod, inDomain := strings.CutSuffix(hostname, s.memberDomain())
+			pod, domain, _ := strings.Cut(hostname, ".")
+			// Any domain will do, since a node may be remembered for longer than the spec has its own.
+			inDomain := "."+domain == s.memberDomain() || strings.HasPrefix(domain, s.Cluster.GetNamespace()+".")
 			number, numbered := numberAfter(s.BaseName(), pod)
 			return plan.MemberName(s.Cluster.GetName(), number), inDomain && numbered
 		},

@@ -12,8 +12,8 @@ import (
 )
 
 // NetworkPolicy renders who may connect to the members. It leaves their own connections alone.
-func (s Scope) NetworkPolicy(spec v1alpha1.NetworkPolicy, operatorNamespace string) *networkingv1.NetworkPolicy {
-	members, clientPort := metav1.LabelSelector{MatchLabels: s.memberSelector()}, s.Pods().Container(engine.Site{}).Ports[0].ContainerPort
+func (s Scope) NetworkPolicy(spec v1alpha1.NetworkPolicy, operatorNamespace string, nodePorts []int32) *networkingv1.NetworkPolicy {
+	members, clientPort := metav1.LabelSelector{MatchLabels: s.memberSelector()}, s.clientPort().ContainerPort
 	operator := networkingv1.NetworkPolicyPeer{
 		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: operatorNamespace}},
 		PodSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": "theseus", "app.kubernetes.io/component": "operator"}},
@@ -24,7 +24,7 @@ func (s Scope) NetworkPolicy(spec v1alpha1.NetworkPolicy, operatorNamespace stri
 		Ingress: []networkingv1.NetworkPolicyIngressRule{
 			admit([]networkingv1.NetworkPolicyPeer{{PodSelector: &members}, {PodSelector: &metav1.LabelSelector{MatchLabels: s.workerSelector()}}}),
 			admit([]networkingv1.NetworkPolicyPeer{operator}, clientPort, agent.Port),
-			admit(spec.Clients, clientPort),
+			admit(spec.Clients, append([]int32{clientPort}, nodePorts...)...),
 			admit(spec.Scrapers, engine.MetricsPort),
 		},
 	}}

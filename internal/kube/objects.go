@@ -1,6 +1,9 @@
 package kube
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -40,16 +43,23 @@ func (s Scope) Claim(m *plan.Member, storage *v1alpha1.Storage) *corev1.Persiste
 // Services renders the Service for clients, and the headless one that gives members their names.
 // The first leads nowhere while the cluster is closed.
 func (s Scope) Services(closed bool) []*corev1.Service {
-	clients, members := s.service(s.BaseName()), s.service(s.membersServiceName())
-	if closed {
-		clients.Spec.Selector[LabelRole] = "none-until-restored"
-	}
+	clients, members := s.clientService(s.BaseName(), closed), s.service(s.membersServiceName())
 	members.Spec.ClusterIP, members.Spec.PublishNotReadyAddresses = corev1.ClusterIPNone, true
 	return []*corev1.Service{clients, members}
 }
 
+func (s Scope) clientService(name string, closed bool) *corev1.Service {
+	service := s.service(name)
+	if closed {
+		service.Spec.Selector[LabelRole] = "none-until-restored"
+	}
+	return service
+}
+
+func (s Scope) clientPort() corev1.ContainerPort { return s.Pods().Container(engine.Site{}).Ports[0] }
+
 func (s Scope) service(name string) *corev1.Service {
-	port := s.Pods().Container(engine.Site{}).Ports[0]
+	port := s.clientPort()
 	service := &corev1.Service{ObjectMeta: s.meta(name), Spec: corev1.ServiceSpec{
 		Selector: s.memberSelector(),
 		Ports:    []corev1.ServicePort{{Name: port.Name, Port: port.ContainerPort, TargetPort: intstr.FromInt32(port.ContainerPort)}},
@@ -60,11 +70,19 @@ func (s Scope) service(name string) *corev1.Service {
 
 // ClientSecret renders the Secret that applications mount.
 func (s Scope) ClientSecret(password, trustedCAs string) *corev1.Secret {
-	values := s.Pods().ClientSecret(s.ClientHost(), password, s.hasTLS())
+	values := s.Pods().ClientSecret(engine.Door{Host: s.ClientHost(), Password: password, TLS: s.hasTLS(), RoleSuffix: s.RoleSuffix()})
 	if trustedCAs != "" {
 		values[CAKey] = trustedCAs
 	}
 	return s.Secret(s.BaseName(), values)
+}
+
+// RoleSuffix keeps two clusters that share a database from setting each other's passwords.
+func (s Scope) RoleSuffix() string {
+	if adoption := s.Pods().Adoption(s.Cluster); adoption == nil || !adoption.Lasting {
+		return ""
+	}
+	return fmt.Sprintf("_%.4x", sha256.Sum256([]byte(s.ID)))
 }
 
 func (s Scope) hasTLS() bool { return s.Pods().Security(s.Cluster).TLS != nil }

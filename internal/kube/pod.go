@@ -51,6 +51,7 @@ func (s Scope) Pod(m *plan.Member, t engine.Template, hasClaim bool, agentImage 
 	pod.Spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{
 		{MaxSkew: 1, TopologyKey: corev1.LabelHostname, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: s.groupSelector(m)},
 	}
+	s.expose(pod, t.External)
 	pod, err := withUserTemplate(pod, t)
 	if err != nil {
 		return nil, err
@@ -147,7 +148,7 @@ func (s Scope) underAgent(server corev1.Container, t engine.Template) corev1.Con
 	// The kubelet reads the annotation at each start, so a live change outlasts a crash.
 	server.Env = append(server.Env,
 		fromField(agent.EnvPodIP, "status.podIP"),
-		fromField(agent.EnvSettings, "metadata.annotations['"+AnnotationSettings+"']"))
+		fromAnnotation(agent.EnvSettings, AnnotationSettings))
 	server.VolumeMounts = []corev1.VolumeMount{
 		{Name: dataVolume, MountPath: agent.DataDir},
 		{Name: binVolume, MountPath: agent.BinDir, ReadOnly: true},
@@ -159,6 +160,10 @@ func (s Scope) underAgent(server corev1.Container, t engine.Template) corev1.Con
 
 func fromField(name, path string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}}}
+}
+
+func fromAnnotation(name, key string) corev1.EnvVar {
+	return fromField(name, "metadata.annotations['"+key+"']")
 }
 
 func asDatabaseUser() *corev1.PodSecurityContext {

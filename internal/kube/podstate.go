@@ -34,6 +34,7 @@ func (s Scope) readPod(pod *corev1.Pod, now time.Time) *plan.Pod {
 		Ready:     podCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
 		Created:   pod.CreationTimestamp.Unix(),
 		Staged:    readStaged(pod),
+		Announced: pod.Annotations[annotationAnnouncedHost],
 	}
 	if err := json.Unmarshal([]byte(pod.Annotations[AnnotationSettings]), &p.Settings); err != nil {
 		p.Revision = "" // only a new pod gives certainty
@@ -52,6 +53,8 @@ func (s Scope) phase(pod *corev1.Pod, now time.Time) (phase plan.PodPhase, probl
 		return plan.Ended, oneLine(string(pod.Status.Phase) + " " + pod.Status.Message)
 	case server.State.Running != nil:
 		return plan.Running, ""
+	case awaitsAddress(pod):
+		return awaitingAddress(pod, now)
 	case exit != nil && exit.ExitCode == agent.ExitNeedsNewPod:
 		return plan.Ended, oneLine(exit.Message)
 	}

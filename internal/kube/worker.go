@@ -74,7 +74,7 @@ func (s Scope) WorkerPod(w Worker, operatorImage string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: s.meta(s.WorkerName(w)), Spec: corev1.PodSpec{
 		Containers: []corev1.Container{{
 			Name: workerContainer, Image: operatorImage, Command: []string{program, "worker"}, Resources: w.resources(),
-			Env:             []corev1.EnvVar{fromField(agent.EnvPodIP, "status.podIP"), fromField(backup.EnvOrder, "metadata.annotations['"+annotationOrder+"']")},
+			Env:             []corev1.EnvVar{fromField(agent.EnvPodIP, "status.podIP"), fromAnnotation(backup.EnvOrder, annotationOrder)},
 			SecurityContext: restricted(), TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 		}},
 		RestartPolicy:                corev1.RestartPolicyNever,

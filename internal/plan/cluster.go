@@ -24,6 +24,8 @@ type Cluster struct {
 	// Formed is true if the cluster is known to have served. False proves nothing.
 	Formed bool   `json:"formed,omitempty"`
 	Trial  *Trial `json:"trial,omitempty"`
+	// Adopted is true once the cluster that spec.adopt names has been taken over.
+	Adopted bool `json:"adopted,omitempty"`
 	// LossOrder names an Operation that accepts the loss of data.
 	LossOrder string `json:"lossOrder,omitempty"`
 	// Hold says which backup or restore needs the members and their data to stay in place.
@@ -123,6 +125,8 @@ type Pod struct {
 	Node      string   `json:"node,omitempty"`
 	IP        string   `json:"ip,omitempty"`
 	Phase     PodPhase `json:"phase"`
+	// Announced is the host to which its server sends outside clients, if any.
+	Announced string `json:"announced,omitempty"`
 	// Created is in Unix seconds.
 	Created int64 `json:"created,omitempty"`
 	// Staged is the last image that its node was asked to have ready.

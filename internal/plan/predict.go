@@ -57,6 +57,8 @@ func (p *predictor) apply(steps []Step) {
 			s.Member.Claim.Bytes = s.Bytes
 		case Stage:
 			s.Member.Pod.Staged = Staged{Image: s.Image, Ready: true}
+		case EndAdoption:
+			p.cluster.Adopted = true
 		case Remove:
 			removed[s.Member] = true
 		}

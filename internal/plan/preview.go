@@ -62,6 +62,7 @@ func Preview(c *Cluster, e Engine) Forecast {
 			return f
 		}
 		f.Add(v.Steps)
+		p.groups = v.spec.groupsByName() // an adopted cluster has its own until it has been taken over
 		p.apply(slices.Concat(v.Upkeep, v.Steps))
 	}
 	f.Blocked = Endless

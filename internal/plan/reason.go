@@ -25,6 +25,10 @@ const (
 	ReasonSecretMissing Reason = "SecretMissing"
 	ReasonSplit         Reason = "SplitCluster"
 
+	ReasonFollowing   Reason = "Following"
+	ReasonAbandoned   Reason = "Abandoned"
+	ReasonCannotAdopt Reason = "CannotAdopt"
+
 	ReasonRestoring      Reason = "Restoring"
 	ReasonRestoreFailed  Reason = "RestoreFailed"
 	ReasonRestoreRefused Reason = "RestoreRefused"

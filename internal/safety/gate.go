@@ -100,7 +100,7 @@ func (g *Gate) judge(rule *Rule) (down []string, holds bool) {
 				continue
 			}
 			remains = true
-			if g.granted[member] || g.health[member] != Up {
+			if g.granted[member] || !g.rules.isUp(member, g.health) {
 				down = append(down, member)
 			}
 		}

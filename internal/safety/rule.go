@@ -49,6 +49,8 @@ type Rule struct {
 // Rules is all that an engine can afford to lose.
 type Rules struct {
 	List []Rule
+	// Foreign is the health of those in the rules that are no members. They count, and are never stopped.
+	Foreign map[string]Health
 	// Unreadable says why the list could not be drawn up. It closes the gate.
 	Unreadable string
 }
@@ -60,4 +62,8 @@ func Each(members ...string) []Unit {
 		units[i] = Unit{member}
 	}
 	return units
+}
+
+func (r Rules) isUp(name string, members map[string]Health) bool {
+	return members[name] == Up || r.Foreign[name] == Up
 }

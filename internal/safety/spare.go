@@ -15,7 +15,7 @@ func (r Rules) Spare(health map[string]Health, ledger Ledger) (spare int, known 
 	for _, grant := range ledger {
 		granted[grant.Member] = true
 	}
-	isDown := func(member string) bool { return granted[member] || health[member] != Up }
+	isDown := func(member string) bool { return granted[member] || !r.isUp(member, health) }
 	isNeeded := func(member string) bool { return !dispensable[member] }
 	for _, rule := range r.List {
 		tolerance := rule.Tolerance(len(rule.Units))

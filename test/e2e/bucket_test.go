@@ -129,7 +129,7 @@ func (c *cluster) wantRestored(checkers []*writes.Checker, store writes.Store) {
 			c.t.Error(report)
 		}
 	}
-	c.t.Logf("looked for %d acknowledged writes in the restored cluster", acknowledged)
+	c.t.Logf("looked for %d acknowledged writes through another client", acknowledged)
 }
 
 // listed returns the URLs that the bucket has, by the CLI's word.

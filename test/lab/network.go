@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,7 @@ func (l *Lab) createHub(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := l.createSegment(ctx); err != nil {
+	if err := cmp.Or(configure(ctx, l.hub(), outsiderRules()...), l.createSegment(ctx)); err != nil {
 		return err
 	}
 	return l.inHub(func() error { return os.WriteFile("/proc/sys/net/ipv4/ip_forward", []byte("1"), 0) })
@@ -85,7 +86,7 @@ func (m *Machine) plug(ctx context.Context, pid int) error {
 		"route add " + m.podSubnet() + via,
 	}
 	if m.isControlPlane() {
-		hub = append(hub, "route add "+serviceSubnet+via) // its kube-proxy serves the hub
+		hub = append(hub, "route add "+serviceSubnet+via, "route add "+balancerSubnet+via) // its kube-proxy serves the hub
 	}
 	if err := configure(ctx, m.lab.hub(), hub...); err != nil {
 		return err

@@ -36,6 +36,8 @@ var programs = []bundle{
 	conda("helm", "kubernetes-helm", "4.2.0"),
 	conda("tofu", "opentofu", "1.11.5"),
 	conda("weed", "seaweedfs", "4.18"),
+	// Theseus only adopts this release. It is the one that many come from.
+	conda("redis-server", "redis-server", "6.2.6"),
 	conda("golangci-lint", "golangci-lint", "2.12.2"),
 	conda("shellcheck", "shellcheck", "0.11.0"),
 	goProgram("controller-gen", "sigs.k8s.io/controller-tools/cmd/controller-gen"),

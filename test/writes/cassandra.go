@@ -34,8 +34,10 @@ type Cassandra struct {
 // CassandraLogin is what an application is given.
 type CassandraLogin struct {
 	Address, Datacenter, User, Password string
-	// TrustedCAs is in PEM. With it the store uses TLS, and every server must have a certificate for ServerName.
+	// TrustedCAs is in PEM. With it the store uses TLS, and every server must have a certificate for ServerName
+	// or, without that, for its own address.
 	TrustedCAs, ServerName string
+	Route                  Route
 }
 
 // DialCassandra logs in, and stays with the login's datacenter.
@@ -48,6 +50,9 @@ func DialCassandra(login CassandraLogin) (*Cassandra, error) {
 	c.Logger = gocql.NewLogger(gocql.LogLevelNone)
 	if login.TrustedCAs != "" {
 		c.SslOpts = &gocql.SslOptions{Config: credentials.ClientConfig(login.TrustedCAs, login.ServerName), EnableHostVerification: true}
+	}
+	if login.Route != nil {
+		c.Dialer = login.Route
 	}
 	var err error
 	store.session, err = c.CreateSession()

@@ -1,8 +1,10 @@
 package writes
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"time"
 
@@ -16,12 +18,26 @@ type Login struct {
 	// it was sent to. Resolve then stands in for the cluster's DNS.
 	TrustedCAs string
 	Resolve    func(ctx context.Context, host string) (ip string, err error)
+	// Route, if given, makes the connections.
+	Route Route
+}
+
+// Route is a way to connect.
+type Route func(ctx context.Context, network, address string) (net.Conn, error)
+
+// DialContext implements gocql.Dialer.
+func (r Route) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	return r(ctx, network, address)
 }
 
 // Dial connects to host:port.
 func (l Login) Dial(ctx context.Context, address string, dialer *net.Dialer, _ *tls.Config) (net.Conn, error) {
+	route := l.Route
+	if route == nil {
+		route = dialer.DialContext
+	}
 	if l.TrustedCAs == "" {
-		return dialer.DialContext(ctx, "tcp", address)
+		return route(ctx, "tcp", address)
 	}
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
@@ -31,8 +47,17 @@ func (l Login) Dial(ctx context.Context, address string, dialer *net.Dialer, _ *
 	if err != nil {
 		return nil, err
 	}
-	secure := tls.Dialer{NetDialer: dialer, Config: credentials.ClientConfig(l.TrustedCAs, host)}
-	return secure.DialContext(ctx, "tcp", net.JoinHostPort(ip, port))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(dialer.Timeout, attemptTimeout))
+	defer cancel()
+	plain, err := route(ctx, "tcp", net.JoinHostPort(ip, port))
+	if err != nil {
+		return nil, err
+	}
+	secure := tls.Client(plain, credentials.ClientConfig(l.TrustedCAs, host))
+	if err := secure.HandshakeContext(ctx); err != nil {
+		return nil, errors.Join(err, plain.Close())
+	}
+	return secure, nil
 }
 
 // Reconnect has later requests go over new connections, which log in so. Those in flight are left to end.

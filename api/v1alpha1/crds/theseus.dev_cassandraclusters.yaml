@@ -67,6 +67,86 @@ spec:
           spec:
             description: CassandraClusterSpec is the cluster that is wanted.
             properties:
+              adopt:
+                description: Adopt has the datacenters join an existing cluster, in
+                  place of founding one.
+                properties:
+                  clusterName:
+                    description: ClusterName is the cluster_name of its nodes.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'cannot change, since every node stores it: make a
+                        new cluster'
+                      rule: self == oldSelf
+                  keyspaces:
+                    description: Keyspaces are given replicas in each of the datacenters
+                      here, which are then filled. All others are left alone.
+                    items:
+                      description: AdoptedKeyspace is one of an existing cluster.
+                      properties:
+                        name:
+                          maxLength: 48
+                          pattern: ^\w+$
+                          type: string
+                        replicas:
+                          default: 3
+                          description: Replicas is how many it gets in a datacenter
+                            that has none. A later change is for ALTER KEYSPACE.
+                          format: int32
+                          maximum: 500
+                          minimum: 1
+                          type: integer
+                      required:
+                      - name
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  passwordSecret:
+                    description: PasswordSecret is left out for a cluster that asks
+                      for no password.
+                    properties:
+                      key:
+                        default: password
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: SecretName is the name of a Secret in the cluster's
+                          own namespace.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be the bare name of a Secret in the cluster's
+                            own namespace
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - name
+                    type: object
+                  seeds:
+                    description: Seeds are names or addresses of some of its nodes,
+                      without a port.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  username:
+                    description: Username is by default that of the database's own
+                      first administrator.
+                    maxLength: 128
+                    pattern: ^[!-~]+$
+                    type: string
+                required:
+                - clusterName
+                - seeds
+                type: object
               backup:
                 description: Backup says where and when the cluster is backed up.
                 properties:
@@ -712,6 +792,35 @@ spec:
                       ReplaceOnEviction answers an eviction by replacing the member on another node.
                       It is for drainers that destroy the node afterwards, with its disks.
                     type: boolean
+                type: object
+              externalAccess:
+                description: ExternalAccess lets clients connect from outside Kubernetes.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations go on each of the Services.
+                    maxProperties: 64
+                    type: object
+                  domain:
+                    description: Domain gives each member the name POD.NAMESPACE.DOMAIN,
+                      which your DNS must lead to it.
+                    maxLength: 120
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a DNS name in lower case, written like db.example.com
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                  type:
+                    description: Type gives each member a Service of that type, or
+                      the network of its node.
+                    enum:
+                    - NodePort
+                    - LoadBalancer
+                    - HostNetwork
+                    maxLength: 12
+                    type: string
+                required:
+                - type
                 type: object
               image:
                 description: Image is a stock image of the database.
@@ -4496,6 +4605,15 @@ spec:
                 remove it, and name the backup of that time'
               reason: FieldValueForbidden
               rule: '!has(self.restore) || !has(self.restore.time)'
+            - fieldPath: .adopt
+              message: 'cannot be added or removed, since it says which ring the nodes
+                belong to: make a new cluster'
+              reason: FieldValueForbidden
+              rule: has(self.adopt) == has(oldSelf.adopt)
+            - fieldPath: .adopt
+              message: 'cannot be given together with restore: remove one'
+              reason: FieldValueForbidden
+              rule: '!has(self.adopt) || !has(self.restore)'
             - fieldPath: .restore
               message: 'cannot be added, since a restore never overwrites a cluster:
                 make a new cluster with it'
@@ -4511,6 +4629,10 @@ spec:
               observedGeneration: -1
             description: CassandraClusterStatus is the cluster that was observed.
             properties:
+              adopting:
+                description: Adopting is true until the cluster that spec.adopt names
+                  has been taken over.
+                type: boolean
               backups:
                 description: Backups is present with spec.backup.
                 properties:
@@ -4597,6 +4719,10 @@ spec:
               drainWait:
                 description: DrainWait says why an eviction that has been asked for
                   is not granted yet.
+                type: string
+              externalAddress:
+                description: ExternalAddress is the host:port at which a client from
+                  outside begins.
                 type: string
               formed:
                 description: Formed is true once the cluster has served. It is never

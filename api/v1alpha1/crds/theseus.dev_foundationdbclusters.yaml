@@ -70,6 +70,26 @@ spec:
           spec:
             description: FoundationDBClusterSpec is the database that is wanted.
             properties:
+              adopt:
+                description: Adopt has the members join an existing database, in place
+                  of creating one.
+                properties:
+                  connectionString:
+                    description: ConnectionString is the content of its cluster file.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  intent:
+                    default: Follow
+                    description: Intent is Follow, TakeOver or Abandon.
+                    enum:
+                    - Follow
+                    - TakeOver
+                    - Abandon
+                    type: string
+                required:
+                - connectionString
+                type: object
               backup:
                 description: Backup says where and when the cluster is backed up.
                 properties:
@@ -4650,6 +4670,10 @@ spec:
                 the bucket encrypt them'
               reason: FieldValueForbidden
               rule: '!has(self.backup) || !has(self.backup.encryptionSecretName)'
+            - fieldPath: .adopt
+              message: 'cannot be given together with restore: remove one'
+              reason: FieldValueForbidden
+              rule: '!has(self.adopt) || !has(self.restore)'
             - fieldPath: .restore
               message: 'cannot be added, since a restore never overwrites a cluster:
                 make a new cluster with it'
@@ -4665,6 +4689,10 @@ spec:
               observedGeneration: -1
             description: FoundationDBClusterStatus is the database that was observed.
             properties:
+              adopting:
+                description: Adopting is true until the cluster that spec.adopt names
+                  has been taken over.
+                type: boolean
               backups:
                 description: Backups is present with spec.backup.
                 properties:
@@ -4755,6 +4783,10 @@ spec:
               drainWait:
                 description: DrainWait says why an eviction that has been asked for
                   is not granted yet.
+                type: string
+              externalAddress:
+                description: ExternalAddress is the host:port at which a client from
+                  outside begins.
                 type: string
               formed:
                 description: Formed is true once the cluster has served. It is never
@@ -4927,6 +4959,18 @@ spec:
           message: must be lower-case letters, digits and dashes, starting with a
             letter and not ending in a dash
           rule: self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')
+        - fieldPath: .spec.adopt
+          message: 'cannot be added, since only an empty cluster can join another:
+            make a new cluster with it'
+          reason: FieldValueForbidden
+          rule: '!has(self.spec.adopt) || has(oldSelf.spec.adopt) || (has(oldSelf.status)
+            && has(oldSelf.status.adopting) && oldSelf.status.adopting)'
+        - fieldPath: .spec.adopt
+          message: 'cannot be removed until the old cluster has been taken over: to
+            give up, set its intent to Abandon, and then delete this resource'
+          reason: FieldValueRequired
+          rule: has(self.spec.adopt) || !has(oldSelf.spec.adopt) || !(has(oldSelf.status)
+            && has(oldSelf.status.adopting) && oldSelf.status.adopting)
     served: true
     storage: true
     subresources:

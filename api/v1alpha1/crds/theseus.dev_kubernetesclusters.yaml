@@ -919,6 +919,10 @@ spec:
               observedGeneration: -1
             description: KubernetesClusterStatus is the cluster that was observed.
             properties:
+              adopting:
+                description: Adopting is true until the cluster that spec.adopt names
+                  has been taken over.
+                type: boolean
               backups:
                 description: Backups is present with spec.backup.
                 properties:
@@ -1009,6 +1013,10 @@ spec:
               endpoint:
                 description: Endpoint is the address of the API, as in the published
                   kubeconfig.
+                type: string
+              externalAddress:
+                description: ExternalAddress is the host:port at which a client from
+                  outside begins.
                 type: string
               formed:
                 description: Formed is true once the cluster has served. It is never

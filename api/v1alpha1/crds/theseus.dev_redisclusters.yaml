@@ -70,6 +70,58 @@ spec:
           spec:
             description: RedisClusterSpec is the cluster that is wanted.
             properties:
+              adopt:
+                description: Adopt has the members join an existing cluster, in place
+                  of forming one.
+                properties:
+                  addresses:
+                    description: Addresses are host:port of some of its servers, or
+                      of a Service that leads to them.
+                    items:
+                      maxLength: 260
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  intent:
+                    default: Follow
+                    description: Intent is Follow, TakeOver or Abandon.
+                    enum:
+                    - Follow
+                    - TakeOver
+                    - Abandon
+                    type: string
+                  passwordSecret:
+                    description: PasswordSecret is left out for a cluster that asks
+                      for no password.
+                    properties:
+                      key:
+                        default: password
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: SecretName is the name of a Secret in the cluster's
+                          own namespace.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be the bare name of a Secret in the cluster's
+                            own namespace
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - name
+                    type: object
+                  username:
+                    description: Username is by default that of the database's own
+                      first administrator.
+                    maxLength: 128
+                    pattern: ^[!-~]+$
+                    type: string
+                required:
+                - addresses
+                type: object
               auth:
                 default: {}
                 description: Auth holds passwords and users. Changes are applied with
@@ -763,6 +815,35 @@ spec:
                     type: object
                 required:
                 - image
+                type: object
+              externalAccess:
+                description: ExternalAccess lets clients connect from outside Kubernetes.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations go on each of the Services.
+                    maxProperties: 64
+                    type: object
+                  domain:
+                    description: Domain gives each member the name POD.NAMESPACE.DOMAIN,
+                      which your DNS must lead to it.
+                    maxLength: 120
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a DNS name in lower case, written like db.example.com
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                  type:
+                    description: Type gives each member a Service of that type, or
+                      the network of its node.
+                    enum:
+                    - NodePort
+                    - LoadBalancer
+                    - HostNetwork
+                    maxLength: 12
+                    type: string
+                required:
+                - type
                 type: object
               image:
                 description: Image is a stock image of the database.
@@ -4563,6 +4644,16 @@ spec:
                 remove it, and name the backup of that time'
               reason: FieldValueForbidden
               rule: '!has(self.restore) || !has(self.restore.time)'
+            - fieldPath: .adopt
+              message: 'cannot be given together with restore: remove one'
+              reason: FieldValueForbidden
+              rule: '!has(self.adopt) || !has(self.restore)'
+            - fieldPath: .externalAccess.domain
+              message: 'clients are sent to members by name: give a domain whose names
+                lead to them'
+              reason: FieldValueRequired
+              rule: '!has(self.externalAccess) || has(self.externalAccess.domain)
+                || (self.externalAccess.type == ''HostNetwork'' && !has(self.tls))'
             - fieldPath: .tls
               message: 'cannot be added or removed, since members with and without
                 TLS cannot talk: make a new cluster, or delete this one with whenDeleted:
@@ -4584,6 +4675,10 @@ spec:
               observedGeneration: -1
             description: RedisClusterStatus is the cluster that was observed.
             properties:
+              adopting:
+                description: Adopting is true until the cluster that spec.adopt names
+                  has been taken over.
+                type: boolean
               backups:
                 description: Backups is present with spec.backup.
                 properties:
@@ -4670,6 +4765,10 @@ spec:
               drainWait:
                 description: DrainWait says why an eviction that has been asked for
                   is not granted yet.
+                type: string
+              externalAddress:
+                description: ExternalAddress is the host:port at which a client from
+                  outside begins.
                 type: string
               formed:
                 description: Formed is true once the cluster has served. It is never
@@ -4842,6 +4941,18 @@ spec:
           message: must be lower-case letters, digits and dashes, starting with a
             letter and not ending in a dash
           rule: self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')
+        - fieldPath: .spec.adopt
+          message: 'cannot be added, since only an empty cluster can join another:
+            make a new cluster with it'
+          reason: FieldValueForbidden
+          rule: '!has(self.spec.adopt) || has(oldSelf.spec.adopt) || (has(oldSelf.status)
+            && has(oldSelf.status.adopting) && oldSelf.status.adopting)'
+        - fieldPath: .spec.adopt
+          message: 'cannot be removed until the old cluster has been taken over: to
+            give up, set its intent to Abandon, and then delete this resource'
+          reason: FieldValueRequired
+          rule: has(self.spec.adopt) || !has(oldSelf.spec.adopt) || !(has(oldSelf.status)
+            && has(oldSelf.status.adopting) && oldSelf.status.adopting)
     served: true
     storage: true
     subresources:

@@ -2,6 +2,7 @@ package cassandra
 
 import (
 	"context"
+	"net/url"
 	"time"
 
 	"theseus.dev/theseus/api/v1alpha1"
@@ -29,6 +30,11 @@ func (h OverHTTP) State(ctx context.Context, ip string) (wire.State, error) {
 // Layout implements Agents.
 func (h OverHTTP) Layout(ctx context.Context, ip string) (wire.Layout, error) {
 	return agent.Ask[wire.Layout](ctx, h.Client, ip, wire.LayoutPath, layoutTime)
+}
+
+// Survey implements Agents.
+func (h OverHTTP) Survey(ctx context.Context, ip string, seeds []string) (wire.Survey, error) {
+	return agent.Ask[wire.Survey](ctx, h.Client, ip, wire.SurveyPath+"?"+url.Values{"seed": seeds}.Encode(), layoutTime)
 }
 
 // Join implements Agents.

@@ -17,6 +17,7 @@ import (
 type Agents interface {
 	State(ctx context.Context, ip string) (wire.State, error)
 	Layout(ctx context.Context, ip string) (wire.Layout, error)
+	Survey(ctx context.Context, ip string, seeds []string) (wire.Survey, error)
 	Receipt(ctx context.Context, ip string) (credentials.Receipt, error)
 	Join(ctx context.Context, ip string, order wire.Join) error
 	Run(ctx context.Context, ip string, task wire.Task) error
@@ -42,7 +43,24 @@ func (d *driver) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.
 	states, silent := engine.AskAll(cluster.Members, d.parallel, func(m *plan.Member) (wire.State, error) { return d.state(ctx, m) })
 	servers := planner.Gather(states, silent)
 	d.readLayout(ctx, cluster, states, servers)
+	if adopt := cassandraOf(c).Spec.Adopt; adopt != nil && len(servers.Ring) == 0 {
+		d.survey(ctx, cluster, adopt.Seeds, servers)
+	}
 	return newModel(c, servers)
+}
+
+// survey asks through a member that waits to join, which also shows that it can reach the seeds.
+func (d *driver) survey(ctx context.Context, cluster *plan.Cluster, seeds []string, into *planner.Servers) {
+	for _, m := range cluster.Members {
+		if s := into.Answered[m.Name]; s != nil && s.Mode == wire.Waiting {
+			if survey, err := d.agents.Survey(ctx, m.Pod.IP, seeds); err == nil {
+				into.Survey = &survey
+			} else {
+				into.SurveyProblem = err.Error()
+			}
+			return
+		}
+	}
 }
 
 // state makes sure of who answers: a pod's last known address may by now be another member's.
@@ -92,13 +110,14 @@ func (d *driver) start(ctx context.Context, step plan.Step) error {
 	switch s := step.(type) {
 	case planner.Join:
 		return d.agents.Join(ctx, s.Member.Pod.IP, wire.Join{
-			For: d.access.Hostname(s.Member), Seeds: d.hostnames(s.Seeds), Replace: s.Replaces.Address, AllocateFor: s.AllocateFor, Compatibility: s.Compatibility,
+			For: d.access.Hostname(s.Member), Seeds: append(d.hostnames(s.Seeds), s.ForeignSeeds...),
+			Replace: s.Replaces.Address, AllocateFor: s.AllocateFor, Compatibility: s.Compatibility,
 		})
 	case planner.Run:
 		s.Task.For = d.access.Hostname(s.Member)
 		return d.agents.Run(ctx, s.Member.Pod.IP, s.Task)
 	case planner.SetSeeds:
-		return d.agents.SetSeeds(ctx, s.Member.Pod.IP, d.hostnames(s.Seeds))
+		return d.agents.SetSeeds(ctx, s.Member.Pod.IP, append(d.hostnames(s.Seeds), s.ForeignSeeds...))
 	default:
 		return errors.New("a Cassandra member has no such step")
 	}

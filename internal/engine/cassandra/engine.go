@@ -3,6 +3,7 @@
 package cassandra
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -54,7 +55,7 @@ func (Engine) Container(site engine.Site) corev1.Container {
 
 // Needs implements engine.Engine. Each look costs every server a round of JMX reads.
 func (Engine) Needs() engine.Needs {
-	return engine.Needs{Files: []string{"/" + wire.JolokiaJar}, TempDir: true, Breather: 500 * time.Millisecond}
+	return engine.Needs{Files: []string{"/" + wire.JolokiaJar}, TempDir: true, Breather: 500 * time.Millisecond, AnnouncesIP: true}
 }
 
 // Brief implements engine.Engine. A restore streams the SSTables with the image's own loader.
@@ -65,12 +66,23 @@ func (Engine) Brief(task backup.Task) engine.Brief {
 // Security implements engine.Engine.
 func (Engine) Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec {
 	spec := cassandraOf(c).Spec
-	return v1alpha1.SecuritySpec{Auth: v1alpha1.Auth{OverlapSeconds: int32(caOverlap / time.Second)}, TLS: spec.TLS, NetworkPolicy: spec.NetworkPolicy}
+	return v1alpha1.SecuritySpec{
+		Auth: v1alpha1.Auth{OverlapSeconds: int32(caOverlap / time.Second)}, TLS: spec.TLS, NetworkPolicy: spec.NetworkPolicy, ExternalAccess: spec.ExternalAccess,
+	}
 }
 
 // ClientSecret implements engine.Engine.
-func (Engine) ClientSecret(host, password string, _ bool) map[string]string {
-	return map[string]string{"host": host, "port": strconv.Itoa(wire.Port), "username": wire.ClientUser, "password": password}
+func (Engine) ClientSecret(door engine.Door) map[string]string {
+	return map[string]string{"host": door.Host, "port": strconv.Itoa(wire.Port), "username": wire.ClientUser + door.RoleSuffix, "password": door.Password}
+}
+
+// Adoption implements engine.Engine.
+func (Engine) Adoption(c v1alpha1.Cluster) *engine.Adoption {
+	adopt := cassandraOf(c).Spec.Adopt
+	if adopt == nil {
+		return nil
+	}
+	return &engine.Adoption{AdoptedLogin: v1alpha1.AdoptedLogin{Username: cmp.Or(adopt.Username, wire.DefaultUser), PasswordSecret: adopt.PasswordSecret}, Lasting: true}
 }
 
 func cassandraOf(c v1alpha1.Cluster) *v1alpha1.CassandraCluster {

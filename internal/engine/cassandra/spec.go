@@ -38,7 +38,14 @@ func (Engine) Template(c v1alpha1.Cluster, group string) engine.Template {
 			merged = override(merged, datacenter.Racks[i].CassandraOverrides)
 		}
 	}
-	return engine.Template{Image: spec.Image, Resources: merged.Resources, Pod: spec.PodTemplate, Storage: merged.Storage, Settings: settings(merged)}
+	t := engine.Template{
+		Image: spec.Image, Resources: merged.Resources, Pod: spec.PodTemplate, Storage: merged.Storage, Settings: settings(merged),
+		External: engine.ExternalInput(spec.ExternalAccess),
+	}
+	if spec.Adopt != nil {
+		t.Settings[wire.SettingClusterName] = spec.Adopt.ClusterName
+	}
+	return t
 }
 
 func override(base, over v1alpha1.CassandraOverrides) v1alpha1.CassandraOverrides {
@@ -70,7 +77,7 @@ func heapMiB(resources corev1.ResourceRequirements) int64 {
 func plannerSpec(c v1alpha1.Cluster) planner.Spec {
 	spec := cassandraOf(c).Spec
 	wanted := planner.Spec{
-		ClusterSpec: spec.ClusterSpec, Image: spec.Image, Guess: planner.Guess(spec.Image, spec.Version),
+		ClusterSpec: spec.ClusterSpec, Image: spec.Image, Guess: planner.Guess(spec.Image, spec.Version), Adopt: spec.Adopt,
 		Target: func(group string) plan.Target { return Engine{}.Template(c, group).Target() },
 	}
 	for _, datacenter := range spec.Datacenters {

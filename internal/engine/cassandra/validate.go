@@ -12,6 +12,7 @@ import (
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/engine/cassandra/planner"
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -33,6 +34,7 @@ var (
 func (e Engine) Validate(c v1alpha1.Cluster) error {
 	spec := cassandraOf(c).Spec
 	errs, members := []error{validateSetup("spec", spec.CassandraSetup), engine.ValidateCommon(c.CommonSpec(), name)}, 0
+	errs = append(errs, engine.ValidateExternal(spec.ExternalAccess), validateAdoption(spec))
 	if guess := planner.Guess(spec.Image, spec.Version); guess != "" && plan.CompareReleases(guess, planner.OldestRelease) < 0 {
 		errs = append(errs, fmt.Errorf("spec.image: Cassandra %s is too old: use %s or later", guess, planner.OldestRelease))
 	}
@@ -50,6 +52,21 @@ func (e Engine) Validate(c v1alpha1.Cluster) error {
 		errs = append(errs, fmt.Errorf("spec.datacenters: has %d nodes in all, and the limit is %d", members, maxMembers))
 	}
 	return errors.Join(errs...)
+}
+
+func validateAdoption(spec v1alpha1.CassandraClusterSpec) error {
+	if spec.Adopt == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(spec.Adopt.Seeds, func(seed string) bool { return !engine.IsHost(seed) }); i >= 0 {
+		return fmt.Errorf("spec.adopt.seeds[%d]: must be a DNS name or an IP address, with no port", i)
+	}
+	for i, keyspace := range spec.Adopt.Keyspaces {
+		if slices.Contains(wire.SystemKeyspaces(), keyspace.Name) {
+			return fmt.Errorf("spec.adopt.keyspaces[%d]: Theseus looks after %s: remove it", i, keyspace.Name)
+		}
+	}
+	return engine.ValidateLogin(spec.Adopt.AdoptedLogin)
 }
 
 func validateSetup(at string, setup v1alpha1.CassandraSetup) error {

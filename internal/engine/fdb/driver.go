@@ -88,7 +88,7 @@ func (d *driver) readDatabase(ctx context.Context, into *planner.Servers) {
 	}
 	d.doubted = !db.Answered && !db.Pending
 	into.Database, into.Coordinators, into.Unreachable = db, d.members(db.Connection.Coordinators), d.members(db.Unreachable)
-	if db.Available && len(db.Excluded) > 0 {
+	if db.Available && (len(db.Excluded) > 0 || slices.ContainsFunc(db.Processes, func(p wire.Process) bool { return p.Excluded })) {
 		if into.Proof, err = d.agents.Proof(ctx, d.witness.Pod.IP); err != nil {
 			into.Proof = wire.Proof{Draining: true}
 		}
@@ -153,7 +153,11 @@ func (d *driver) order(ctx context.Context, steps []planner.Order) error {
 	}
 	if order.Kind == wire.Exclude || order.Kind == wire.Include {
 		for _, step := range steps {
-			order.Members = append(order.Members, step.Member.Name)
+			if step.Process != "" {
+				order.Processes = append(order.Processes, step.Process)
+			} else {
+				order.Members = append(order.Members, step.Member.Name)
+			}
 		}
 	}
 	if err := d.agents.Order(ctx, d.witness.Pod.IP, order); err != nil {

@@ -76,7 +76,15 @@ func (Engine) Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec {
 }
 
 // ClientSecret implements engine.Engine. Clients go by the cluster file, which the Model publishes.
-func (Engine) ClientSecret(string, string, bool) map[string]string { return map[string]string{} }
+func (Engine) ClientSecret(engine.Door) map[string]string { return map[string]string{} }
+
+// Adoption implements engine.Engine. A certificate is all the login that there is.
+func (Engine) Adoption(c v1alpha1.Cluster) *engine.Adoption {
+	if foundationDBOf(c).Spec.Adopt == nil {
+		return nil
+	}
+	return &engine.Adoption{}
+}
 
 func foundationDBOf(c v1alpha1.Cluster) *v1alpha1.FoundationDBCluster {
 	return c.(*v1alpha1.FoundationDBCluster) //nolint:forcetypeassert // an engine is given only its own kind

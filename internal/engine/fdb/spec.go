@@ -88,6 +88,10 @@ func plannerSpec(c v1alpha1.Cluster) planner.Spec {
 			return t.Target()
 		},
 	}
+	if spec.Adopt != nil {
+		connection, _ := wire.ParseConnection(spec.Adopt.ConnectionString) // Validate reports the error, and nothing is changed while it stands
+		wanted.Adopt = &planner.Adoption{Connection: connection, Intent: spec.Adopt.Intent}
+	}
 	copies := wanted.Configuration.Copies()
 	for _, class := range planner.Classes() {
 		wanted.Counts[class] = 2*copies - 1

@@ -28,6 +28,7 @@ var knobName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 func (e Engine) Validate(c v1alpha1.Cluster) error {
 	spec, wanted := foundationDBOf(c).Spec, plannerSpec(c)
 	errs, members := []error{validateKnobs("spec", spec.Config), engine.ValidateCommon(c.CommonSpec(), name), validateCounts(wanted), validateFolder(spec.Backup)}, 0
+	errs = append(errs, validateAdoption(spec))
 	if objection := planner.Unsupported(wanted.Guess); objection != "" {
 		if spec.Version != "" {
 			objection = strings.Replace(objection, "spec.image", "spec.version", 1)
@@ -44,6 +45,24 @@ func (e Engine) Validate(c v1alpha1.Cluster) error {
 		errs = append(errs, fmt.Errorf("spec.processes: has %d members in all, and the limit is %d", members, maxMembers))
 	}
 	return errors.Join(errs...)
+}
+
+func validateAdoption(spec v1alpha1.FoundationDBClusterSpec) error {
+	if spec.Adopt == nil {
+		return nil
+	}
+	connection, err := wire.ParseConnection(spec.Adopt.ConnectionString)
+	if err != nil {
+		return fmt.Errorf("spec.adopt.connectionString: %w: copy it from the cluster file", err)
+	}
+	switch secure := strings.HasSuffix(connection.Coordinators[0], ":tls"); {
+	case secure && spec.TLS.SecretName == "":
+		return errors.New("spec.tls.secretName: the old database has TLS: name a certificate that it trusts, with its CA")
+	case !secure && !spec.TLS.Disabled:
+		return errors.New("spec.tls.disabled: the old database has no TLS: set this, or turn TLS on there first")
+	default:
+		return nil
+	}
 }
 
 var plainFolder = regexp.MustCompile(`^[-\w./]*$`)

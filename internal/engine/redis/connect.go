@@ -21,7 +21,9 @@ type connection struct {
 // Connect implements engine.Engine.
 func (Engine) Connect(_ v1alpha1.Cluster, access engine.Access) engine.Driver {
 	return connection{
-		Driver: driver.New(driver.Options{ControlPassword: access.ControlPassword, TrustedCAs: access.TrustedCAs, MemberAt: access.MemberAt}),
+		Driver: driver.New(driver.Options{
+			ControlPassword: access.ControlPassword, TrustedCAs: access.TrustedCAs, MemberAt: access.MemberAt, Guest: access.Guest, Peer: access.Peer,
+		}),
 		access: access,
 	}
 }
@@ -35,6 +37,11 @@ func (n connection) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *pl
 		}
 	}
 	n.LimitSlotsPerSecond(int(redisOf(c).Spec.Resharding.MaxSlotsPerSecond))
+	var seeds []string
+	if adopt := redisOf(c).Spec.Adopt; adopt != nil && !cluster.Adopted {
+		seeds = adopt.Addresses
+	}
+	n.Adopt(seeds)
 	return newModel(c, n.Driver.Observe(ctx, targets))
 }
 
@@ -43,5 +50,5 @@ func (n connection) Receipt(ctx context.Context, m *plan.Member) (credentials.Re
 }
 
 func (n connection) target(m *plan.Member) driver.Target {
-	return driver.Target{Member: m.Name, Hostname: n.access.Hostname(m), IP: m.Pod.IP, Port: wire.Port, AgentPort: agent.Port}
+	return driver.Target{Member: m.Name, Hostname: n.access.Hostname(m), Announced: m.Pod.Announced, IP: m.Pod.IP, Port: wire.Port, AgentPort: agent.Port}
 }

@@ -3,6 +3,7 @@
 package redis
 
 import (
+	"cmp"
 	"net"
 	"net/url"
 	"strconv"
@@ -61,13 +62,22 @@ func (Engine) Brief(task backup.Task) engine.Brief {
 func (Engine) Security(c v1alpha1.Cluster) v1alpha1.SecuritySpec { return redisOf(c).Spec.SecuritySpec }
 
 // ClientSecret implements engine.Engine.
-func (Engine) ClientSecret(host, password string, tls bool) map[string]string {
+func (Engine) ClientSecret(door engine.Door) map[string]string {
 	port := strconv.Itoa(wire.Port)
-	uri := url.URL{Scheme: "redis", User: url.UserPassword(wire.ClientUser, password), Host: net.JoinHostPort(host, port)}
-	if tls {
+	uri := url.URL{Scheme: "redis", User: url.UserPassword(wire.ClientUser, door.Password), Host: net.JoinHostPort(door.Host, port)}
+	if door.TLS {
 		uri.Scheme = "rediss"
 	}
-	return map[string]string{"host": host, "port": port, "username": wire.ClientUser, "password": password, "uri": uri.String()}
+	return map[string]string{"host": door.Host, "port": port, "username": wire.ClientUser, "password": door.Password, "uri": uri.String()}
+}
+
+// Adoption implements engine.Engine.
+func (Engine) Adoption(c v1alpha1.Cluster) *engine.Adoption {
+	adopt := redisOf(c).Spec.Adopt
+	if adopt == nil {
+		return nil
+	}
+	return &engine.Adoption{AdoptedLogin: v1alpha1.AdoptedLogin{Username: cmp.Or(adopt.Username, wire.ClientUser), PasswordSecret: adopt.PasswordSecret}}
 }
 
 func redisOf(c v1alpha1.Cluster) *v1alpha1.RedisCluster {

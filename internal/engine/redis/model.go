@@ -34,7 +34,7 @@ func (m model) Servers() (json.RawMessage, error) { return json.Marshal(m.server
 func (m model) Report(cluster *plan.Cluster, into v1alpha1.Cluster) string {
 	var served planner.Slots
 	shards := map[string]bool{}
-	for _, member := range cluster.Members {
+	for _, member := range m.WithForeign(cluster) {
 		if s := m.servers.Answered[member.Name]; s != nil && len(s.Slots) > 0 {
 			shards[member.Group] = true
 			if s.Serving && !s.Loading {
@@ -51,7 +51,7 @@ func (m model) Report(cluster *plan.Cluster, into v1alpha1.Cluster) string {
 
 func (m model) Table(cluster *plan.Cluster) engine.Table {
 	table := engine.Table{Header: []string{"SHARD", "MEMBER", "ROLE", "ZONE", "NODE", "SLOTS", "KEYS", "MEMORY", "LAG", "SERVER"}}
-	byShard := slices.SortedStableFunc(slices.Values(cluster.Members), func(a, b *plan.Member) int {
+	byShard := slices.SortedStableFunc(slices.Values(m.WithForeign(cluster)), func(a, b *plan.Member) int {
 		return cmp.Or(
 			cmp.Compare(len(a.Group), len(b.Group)),
 			cmp.Compare(a.Group, b.Group),

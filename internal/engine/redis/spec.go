@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,7 +30,21 @@ var settingName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
 
 // Validate implements engine.Engine.
 func (Engine) Validate(c v1alpha1.Cluster) error {
-	return errors.Join(validateConfig(redisOf(c).Spec.Config), engine.ValidateCommon(c.CommonSpec(), name))
+	spec := redisOf(c).Spec
+	return errors.Join(validateConfig(spec.Config), validateAdoption(spec.Adopt), engine.ValidateExternal(spec.ExternalAccess), engine.ValidateCommon(c.CommonSpec(), name))
+}
+
+func validateAdoption(adopt *v1alpha1.RedisAdoption) error {
+	if adopt == nil {
+		return nil
+	}
+	for i, address := range adopt.Addresses {
+		host, port, _ := net.SplitHostPort(address)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil || !engine.IsHost(host) {
+			return fmt.Errorf("spec.adopt.addresses[%d]: must be a host and a port, written like redis.old.svc:6379", i)
+		}
+	}
+	return engine.ValidateLogin(adopt.AdoptedLogin)
 }
 
 func validateConfig(config v1alpha1.Config) error {
@@ -58,7 +73,7 @@ func (Engine) Template(c v1alpha1.Cluster, _ string) engine.Template {
 	spec := redisOf(c).Spec
 	return engine.Template{
 		Image: spec.Image, Resources: spec.Resources, Pod: spec.PodTemplate, Exporter: spec.Exporter,
-		Storage: spec.Storage, Settings: settings(spec),
+		External: engine.ExternalInput(spec.ExternalAccess), Storage: spec.Storage, Settings: settings(spec),
 	}
 }
 
@@ -79,6 +94,7 @@ func plannerSpec(c v1alpha1.Cluster) planner.Spec {
 		Shards:      int(spec.Shards),
 		Replicas:    int(ptr.Deref(spec.ReplicasPerShard, 0)),
 		Target:      Engine{}.Template(c, "").Target(),
+		Adopt:       spec.Adopt,
 		Guess:       planner.Guess(spec.Image, spec.Version),
 	}
 }

@@ -42,6 +42,11 @@ func (a agents) Layout(_ context.Context, ip string) (layout wire.Layout, err er
 	return layout, err
 }
 
+// Survey is never needed, since the simulated user adopts no cluster.
+func (agents) Survey(context.Context, string, []string) (wire.Survey, error) {
+	return wire.Survey{}, errors.ErrUnsupported
+}
+
 // Receipt is never needed, since the simulated user changes no credentials.
 func (agents) Receipt(context.Context, string) (credentials.Receipt, error) {
 	return credentials.Receipt{}, errors.New("the model has no credentials")

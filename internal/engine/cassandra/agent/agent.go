@@ -62,15 +62,17 @@ func New(pod agent.Pod, id Identity, image Image) *Agent {
 // member is one run of an agent, in which the server is started at most once.
 type member struct {
 	*Agent
-	ip      netip.Addr
-	volume  *volume
-	jmx     jolokia.Client
-	keeper  *agent.Keeper
-	errors  errorLog
-	places  places
-	layouts layouts
-	tasks   tasks
-	logins  logins
+	ip netip.Addr
+	// roleSuffix is empty unless the cluster is an adopted one. It is set before the server starts.
+	roleSuffix string
+	volume     *volume
+	jmx        jolokia.Client
+	keeper     *agent.Keeper
+	errors     errorLog
+	places     places
+	layouts    layouts
+	tasks      tasks
+	logins     logins
 
 	// joined is closed, under joining, once the server is to start.
 	joined  chan struct{}
@@ -113,6 +115,11 @@ func (a *Agent) Serve(ctx context.Context) error {
 		return err
 	}
 	defer stopMetrics()
+	stopForwarding, err := a.KeepUsualPort(a.Bind, wire.Port)
+	if err != nil {
+		return err
+	}
+	defer stopForwarding()
 	select {
 	case <-ctx.Done():
 		return nil
@@ -150,6 +157,7 @@ func (m *member) api() agent.API {
 		Reads: map[string]http.Handler{
 			wire.StatePath:    agent.JSON(m.state),
 			wire.LayoutPath:   agent.JSON(m.layout),
+			wire.SurveyPath:   http.HandlerFunc(m.serveSurvey),
 			agent.ReceiptPath: agent.JSON(m.keeper.Receipt),
 		},
 		Orders: map[string]http.Handler{
@@ -160,6 +168,8 @@ func (m *member) api() agent.API {
 		},
 	}
 }
+
+func (a *Agent) serverPort() int { return cmp.Or(a.AnnouncedPort, wire.Port) }
 
 func (a *Agent) loopback() string { return cmp.Or(a.Bind, "127.0.0.1") }
 

@@ -80,7 +80,7 @@ func (c config) yaml(shipped []byte) ([]byte, error) {
 func (c config) settings() (mapping, error) {
 	settings := mapping{}
 	for key, value := range c.Settings {
-		if key == wire.SettingHeap || key == wire.SettingJVMOptions {
+		if key == wire.SettingHeap || key == wire.SettingJVMOptions || key == wire.SettingClusterName {
 			continue
 		}
 		node, err := fromJSON(value)
@@ -95,7 +95,7 @@ func (c config) settings() (mapping, error) {
 // identity, like the other layers, removes a key by giving it nil.
 func (c config) identity() mapping {
 	m := mapping{
-		"cluster_name":               text(c.Cluster),
+		"cluster_name":               text(cmp.Or(c.Settings[wire.SettingClusterName], c.Cluster)),
 		"endpoint_snitch":            text("GossipingPropertyFileSnitch"),
 		"auto_bootstrap":             truth(true),
 		"initial_token":              nil,
@@ -128,11 +128,11 @@ func (c config) addresses() mapping {
 		"listen_address":         text(c.IP),
 		"broadcast_address":      text(c.IP),
 		"rpc_address":            text(c.clientAddress()),
-		"broadcast_rpc_address":  text(c.IP),
+		"broadcast_rpc_address":  text(cmp.Or(c.AnnouncedHost, c.IP)),
 		"listen_interface":       nil,
 		"rpc_interface":          nil,
 		"storage_port":           number(wire.StoragePort),
-		"native_transport_port":  number(wire.Port),
+		"native_transport_port":  number(c.serverPort()),
 		"start_native_transport": truth(true),
 		"seed_provider": list(mapping{
 			"class_name": text("org.apache.cassandra.locator.SimpleSeedProvider"),

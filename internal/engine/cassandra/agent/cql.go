@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"net"
 	"strings"
 	"time"
 
@@ -20,23 +21,41 @@ const (
 
 type login struct{ user, password string }
 
-func (m *member) control() login { return login{wire.ControlUser, m.ControlPassword} }
+func (m *member) control() login { return login{wire.ControlUser + m.roleSuffix, m.ControlPassword} }
 
-// session is a connection to this member's server, and to no other.
+func (m *member) client(password string) login {
+	return login{wire.ClientUser + m.roleSuffix, password}
+}
+
+// session is a connection to one server, and to no other.
 type session struct{ *gocql.Session }
 
 func (m *member) withSession(as login, use func(session) error) error {
-	c := gocql.NewCluster(m.loopback())
-	c.Port, c.ProtoVersion, c.NumConns = wire.Port, 4, 1
+	var secure *tls.Config
+	if m.server.Load().tls {
+		secure = localTLS()
+	}
+	return withSessionAt(hostPort(m.loopback(), m.serverPort()), secure, as, use)
+}
+
+// oneServer takes the driver to the same address, wherever the server says that it is.
+type oneServer string
+
+func (address oneServer) DialContext(ctx context.Context, network, _ string) (net.Conn, error) {
+	return (&net.Dialer{Timeout: cqlTimeout}).DialContext(ctx, network, string(address))
+}
+
+func withSessionAt(address string, secure *tls.Config, as login, use func(session) error) error {
+	c := gocql.NewCluster(address)
+	c.Dialer, c.ProtoVersion, c.NumConns = oneServer(address), 4, 1
 	c.Timeout, c.ConnectTimeout, c.MaxWaitSchemaAgreement = cqlTimeout, cqlTimeout, agreementWait
-	c.Consistency = gocql.LocalOne
-	c.DisableInitialHostLookup, c.HostFilter = true, gocql.WhiteListHostFilter(m.loopback(), m.IP)
+	c.Consistency, c.DisableInitialHostLookup = gocql.LocalOne, true
 	c.Events.DisableNodeStatusEvents, c.Events.DisableTopologyEvents, c.Events.DisableSchemaEvents = true, true, true
 	c.Metadata.CacheMode = gocql.Disabled
 	c.Logger = gocql.NewLogger(gocql.LogLevelNone)
 	c.Authenticator = gocql.PasswordAuthenticator{Username: as.user, Password: as.password}
-	if m.server.Load().tls {
-		c.SslOpts = &gocql.SslOptions{Config: localTLS()}
+	if secure != nil {
+		c.SslOpts = &gocql.SslOptions{Config: secure}
 	}
 	s, err := c.CreateSession()
 	if err != nil {

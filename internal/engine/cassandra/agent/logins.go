@@ -15,9 +15,6 @@ import (
 )
 
 const (
-	// defaultUser is the superuser of a new cluster, and its password too.
-	defaultUser = "cassandra"
-
 	loginPoll     = time.Second
 	slowLoginPoll = 5 * time.Second
 )
@@ -59,10 +56,13 @@ func (m *member) keepLogins(ctx context.Context) {
 
 // secure may be cut short anywhere: the default superuser is disabled last, and by its successor.
 func (m *member) secure(ctx context.Context) error {
+	if m.roleSuffix != "" {
+		return m.secureAsGuest(ctx)
+	}
 	finish := func(s session) error { return m.disableDefault(ctx, s) }
 	err := m.withSession(m.control(), finish)
 	if rejected(err) && m.volume.read().Founder {
-		founding := m.withSession(login{defaultUser, defaultUser}, func(s session) error { return s.setSuperuser(ctx, m.control()) })
+		founding := m.withSession(login{wire.DefaultUser, wire.DefaultUser}, func(s session) error { return s.setSuperuser(ctx, m.control()) })
 		if founding == nil {
 			err = m.withSession(m.control(), finish)
 		} else if !rejected(founding) {
@@ -73,7 +73,7 @@ func (m *member) secure(ctx context.Context) error {
 		return fmt.Errorf("logging in as %s: %w", wire.ControlUser, err)
 	}
 	// The founder's caches let the default superuser in for some seconds more.
-	for m.volume.read().Founder && m.withSession(login{defaultUser, defaultUser}, func(session) error { return nil }) == nil {
+	for m.volume.read().Founder && m.withSession(login{wire.DefaultUser, wire.DefaultUser}, func(session) error { return nil }) == nil {
 		if !agent.Pause(ctx, startPoll) {
 			return ctx.Err()
 		}
@@ -82,19 +82,19 @@ func (m *member) secure(ctx context.Context) error {
 }
 
 func (m *member) disableDefault(ctx context.Context, s session) error {
-	r, err := s.role(ctx, defaultUser)
+	r, err := s.role(ctx, wire.DefaultUser)
 	if err != nil || !r.canLogin && !r.superuser {
 		return err
 	}
 	password, err := m.admitted()
 	if err == nil {
-		err = s.setSuperuser(ctx, login{wire.ClientUser, password})
+		err = s.setSuperuser(ctx, m.client(password))
 	}
 	if err != nil {
 		return err
 	}
 	// The role is kept, since a server that finds none may make it again.
-	return s.run(ctx, "ALTER ROLE "+literal(defaultUser)+" WITH LOGIN = false AND SUPERUSER = false AND PASSWORD = "+literal(rand.Text()))
+	return s.run(ctx, "ALTER ROLE "+literal(wire.DefaultUser)+" WITH LOGIN = false AND SUPERUSER = false AND PASSWORD = "+literal(rand.Text()))
 }
 
 func (s session) setSuperuser(ctx context.Context, l login) error {
@@ -127,7 +127,7 @@ func (m *member) followClientPassword(ctx context.Context) error {
 	if err != nil || password == m.logins.client {
 		return err
 	}
-	client, stale := login{wire.ClientUser, password}, true
+	client, stale := m.client(password), true
 	if m.logins.client == "" {
 		err = m.withSession(client, func(session) error { return nil })
 		stale = rejected(err)

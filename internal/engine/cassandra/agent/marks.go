@@ -41,9 +41,10 @@ type marks struct {
 	Tokens     []string `json:"tokens,omitempty"`
 	AuthFactor int      `json:"authFactor,omitempty"`
 	// Each of these stands until a task settles it.
-	Unrepaired bool `json:"unrepaired,omitempty"`
-	Unbuilt    bool `json:"unbuilt,omitempty"`
-	OldFormats bool `json:"oldFormats,omitempty"`
+	Unrepaired bool     `json:"unrepaired,omitempty"`
+	Unbuilt    bool     `json:"unbuilt,omitempty"`
+	OldFormats bool     `json:"oldFormats,omitempty"`
+	Unfilled   []string `json:"unfilled,omitempty"`
 
 	Results []wire.Result `json:"results,omitempty"`
 }

@@ -147,7 +147,7 @@ func (m *member) locate(ctx context.Context, nodes map[string]wire.Node) error {
 	for endpoint, n := range nodes {
 		p := *found[endpoint]
 		// A live node is about to tell its place. A dead one may never do so.
-		if p.datacenter != "UNKNOWN_DC" && p.rack != "UNKNOWN_RACK" {
+		if p.datacenter != wire.UnknownDatacenter && p.rack != "UNKNOWN_RACK" {
 			m.places.Store(n.HostID, p)
 		} else if n.Live {
 			return fmt.Errorf("%w: the place of %s is unknown", errTorn, endpoint)

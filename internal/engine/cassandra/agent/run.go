@@ -34,6 +34,7 @@ func (m *member) run(ctx context.Context) error {
 	}
 	s := &server{started: time.Now(), compatibility: c.compatibility}
 	set, err := m.Credentials()
+	m.roleSuffix = set.RoleSuffix
 	if c.tls = set.TLS != nil; c.tls && err == nil {
 		s.tls, s.certificate = true, set.TLS.Certificate
 		err = m.writeCertificate(s.certificate)

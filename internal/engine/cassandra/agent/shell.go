@@ -49,5 +49,5 @@ func prepareShell(pod agent.Pod) (options, env []string, err error) {
 	if set.TLS != nil {
 		options, env = append(options, "--ssl"), append(env, "SSL_CERTFILE="+filepath.Join(pod.RunDir, caFile))
 	}
-	return options, env, agent.WriteFile(file, []byte("[PlainTextAuthProvider]\nusername = "+wire.ClientUser+"\npassword = "+password+"\n"))
+	return options, env, agent.WriteFile(file, []byte("[PlainTextAuthProvider]\nusername = "+wire.ClientUser+set.RoleSuffix+"\npassword = "+password+"\n"))
 }

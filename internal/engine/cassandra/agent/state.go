@@ -25,7 +25,7 @@ func (m *member) state(ctx context.Context) (wire.State, error) {
 		Serving: s.serving, Secured: m.logins.secured.Load(),
 		Ring: s.ring, Schema: s.schema, LayoutTag: s.tag, Seeds: k.Seeds,
 		NextCompatibility: k.nextCompatibility(m.Image.Release),
-		Results:           results, Load: s.load,
+		Results:           results, Load: s.load, Unfilled: k.Unfilled,
 	}
 	if len(s.ring) > 0 {
 		state.Owes, state.Streamed = k.owes(s.tokens, s.authFactor), m.streamed(ctx)
@@ -89,6 +89,9 @@ func (m *member) secrets() []string {
 	secrets := []string{m.jmx.Password, escape(m.ControlPassword), m.ControlPassword, agent.ClosedPassword(m.ControlPassword)}
 	if client, err := m.ClientPassword(); err == nil {
 		secrets = append(secrets, escape(client), client)
+	}
+	if set, _ := m.Credentials(); set.Guest.Password != "" {
+		secrets = append(secrets, set.Guest.Password)
 	}
 	return secrets
 }

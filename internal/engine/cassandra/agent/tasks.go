@@ -98,6 +98,9 @@ func (j *job) do(ctx context.Context, work func(*job, context.Context) error) {
 
 func (j *job) record(k *marks, result wire.Result) {
 	k.Results = append(k.Results[max(0, len(k.Results)+1-keptResults):], result)
+	if result.Error == "" && j.Kind == wire.Rebuild {
+		k.Unfilled = slices.DeleteFunc(slices.Clone(k.Unfilled), func(name string) bool { return slices.Contains(j.Keyspaces, name) })
+	}
 	if result.Error != "" || len(j.Keyspaces) > 0 {
 		return
 	}
@@ -155,6 +158,8 @@ func workOf(kind wire.Kind) func(*job, context.Context) error {
 		wire.Replicate:        (*job).replicate,
 		wire.SetCompatibility: (*job).setCompatibility,
 		wire.OweRepair:        (*job).oweRepair,
+		wire.OweRebuild:       (*job).oweRebuild,
+		wire.Extend:           (*job).extend,
 		wire.Compact:          (*job).compact,
 		wire.Flush:            (*job).flush,
 		wire.Cleanup:          (*job).cleanup,

@@ -17,7 +17,7 @@ func (p *planner) Sources(l *plan.Lifecycle) (sources []v1alpha1.BackupSource, _
 		return nil, wait
 	}
 	for _, n := range p.nodes {
-		if n.member == nil || !n.member.In(plan.Running) {
+		if !n.foreign && (n.member == nil || !n.member.In(plan.Running)) {
 			return nil, plan.Await(n.name() + " is in the ring, and is no running member").Wait
 		}
 	}

@@ -43,7 +43,9 @@ func (p *planner) refuseMixedReplacement(m *plan.Member, n *node) plan.Decision 
 
 // freeAddress moves a member off the address of a dead node, since a replacement names its node by that.
 func (p *planner) freeAddress(dead *node) plan.Decision {
-	for _, n := range p.filter(func(n *node) bool { return n != dead && n.Address == dead.Address && n.Address != "" && p.up(n) }) {
+	for _, n := range p.filter(func(n *node) bool {
+		return n != dead && n.Address == dead.Address && n.Address != "" && n.member != nil && p.up(n)
+	}) {
 		return plan.Do(plan.Restart{Member: n.member, Reason: "it has the address of " + dead.name() + ", which is to be replaced"})
 	}
 	return plan.Decision{}
@@ -55,7 +57,7 @@ func (p *planner) isVacant(n *node) bool { return n.Mode == wire.Normal && p.isA
 // isAbandoned tells a dead node that nobody waits for any more.
 func (p *planner) isAbandoned(n *node) bool {
 	switch {
-	case !p.dead(n):
+	case !p.dead(n) || n.foreign:
 		return false
 	case n.member == nil:
 		return !slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool { return p.unsure[m.Name] && m.Group == n.group() })

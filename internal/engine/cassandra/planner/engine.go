@@ -19,6 +19,7 @@ type Spec struct {
 	Image  string
 	// Guess is the release that the image's name suggests. Only a forecast relies on it.
 	Guess string
+	Adopt *v1alpha1.CassandraAdoption
 }
 
 // Rack is a wanted rack.
@@ -107,7 +108,7 @@ func (e *Engine) group(r Rack) plan.Group {
 func (e *Engine) Read(c *plan.Cluster, _ plan.Spec) plan.Planner {
 	now := *e
 	now.spec.Racks = e.racks(c)
-	p := &planner{Engine: &now, ring: readRing(c, e.servers)}
+	p := &planner{Engine: &now, ring: e.readRing(c)}
 	p.judgeApplicants()
 	return p
 }

@@ -91,8 +91,11 @@ func (r *ring) Condition(m *plan.Member) (plan.Condition, bool) {
 	return plan.Condition{Why: "does not answer: " + cmp.Or(r.seen.Silent[m.Name], "it has no address"), Passing: !m.Joined}, false
 }
 
-// up tells that the node is a healthy member.
+// up tells that the node is a healthy member, or a foreign one that is seen alive.
 func (r *ring) up(n *node) bool {
+	if n != nil && n.foreign {
+		return n.Live
+	}
 	return n != nil && n.member != nil && r.conditions[n.member.Name].Health == safety.Up && !n.member.In(plan.Terminating)
 }
 
@@ -127,6 +130,10 @@ func (p *planner) disruption(spared []*plan.Member) *plan.Wait {
 func (p *planner) awaitDeadStrangers() plan.Decision {
 	if dead := p.filter(func(n *node) bool { return n.isDeadStranger() && !p.hasNewcomer(n.group()) }); len(dead) > 0 {
 		n := dead[0]
+		if n.foreign {
+			return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, fmt.Sprintf(
+				"%s at %s is down: datacenter %s is not in the spec, so it is for its owner to mend", n.name(), n.Address, n.Datacenter))
+		}
 		return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, fmt.Sprintf(
 			"%s of rack %s of %s is dead and is no member: give that rack one more node to take its place", n.name(), n.Rack, n.Datacenter))
 	}

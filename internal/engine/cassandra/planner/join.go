@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -45,10 +46,18 @@ func (p *planner) found() plan.Decision {
 	case len(begun) > 1 || begun[0].Joined || begun[0].Leaving:
 		return plan.Decision{}
 	}
-	if m := founders[0]; p.server(m).in(wire.Waiting) {
+	return p.startFirst(founders[0])
+}
+
+func (p *planner) startFirst(m *plan.Member) plan.Decision {
+	switch {
+	case !p.server(m).in(wire.Waiting):
+		return plan.Decision{}
+	case p.spec.Adopt != nil:
+		return p.joinOldCluster(m)
+	default:
 		return p.join(m, Join{Reason: "founds the cluster"})
 	}
-	return plan.Decision{}
 }
 
 const acceptLoss = "`theseus replace --accept-data-loss` goes on without what is lost"
@@ -99,8 +108,9 @@ func (p *planner) join(m *plan.Member, step Join) plan.Decision {
 	if p.known() && len(step.Seeds) == 0 {
 		return plan.Await("no member can be a seed for " + m.Name + " yet")
 	}
-	step.Member, step.AllocateFor, step.Compatibility = m, p.allocateFor(m), p.compatibilityFor(release)
+	step.Member, step.AllocateFor, step.Compatibility = m, p.allocateFor(m), cmp.Or(step.Compatibility, p.compatibilityFor(release))
 	return plan.First(
+		func() plan.Decision { return p.refuseTakenDatacenter(m) },
 		func() plan.Decision { return p.checkTokensOf(m, step.Replaces) },
 		p.withCheckedInputs(func() plan.Decision { return p.leaveTakenAddress(m, step.Replaces.HostID) }),
 		func() plan.Decision { return p.l.AwaitMembers(plan.Filter(p.cluster.Members, p.mayBeJoining)) },

@@ -24,11 +24,7 @@ func (p *planner) keepLogins() plan.Decision {
 
 func (p *planner) rebuildNewDatacenter() plan.Decision {
 	for _, m := range p.owing(wire.Rebuild) {
-		sources := p.filter(func(n *node) bool {
-			return n.Datacenter != datacenterOf(m.Group) && p.factors(wire.AuthKeyspace)[n.Datacenter] > 0
-		})
-		if len(sources) > 0 {
-			source := distinct(sources, func(n *node) string { return n.Datacenter })[0]
+		if source := p.sourceOf(wire.AuthKeyspace, m); source != "" {
 			task := wire.Task{ID: string(wire.Rebuild), Kind: wire.Rebuild, Source: source}
 			return p.run(Run{Member: m, Task: task, Reason: "its datacenter is new, and copies from " + source})
 		}
@@ -36,23 +32,43 @@ func (p *planner) rebuildNewDatacenter() plan.Decision {
 	return plan.Decision{}
 }
 
+// sourceOf names another datacenter that has the keyspace, if any does. A foreign one comes first, since it is never unfilled.
+func (r *ring) sourceOf(keyspace string, m *plan.Member) string {
+	factors := r.factors(keyspace)
+	for _, datacenter := range append(r.foreignDatacenters(), distinct(r.nodes, (*node).datacenter)...) {
+		if datacenter != datacenterOf(m.Group) && factors[datacenter] > 0 {
+			return datacenter
+		}
+	}
+	return ""
+}
+
 func (p *planner) replicate() plan.Decision {
-	wanted := p.nextFactors()
-	if !slices.ContainsFunc(wire.SystemKeyspaces(), func(keyspace string) bool { return !maps.Equal(p.factors(keyspace), wanted) }) {
+	wanted, foreign := p.nextFactors(), p.foreignDatacenters()
+	ours := func(factors map[string]int) map[string]int {
+		factors = maps.Clone(factors)
+		maps.DeleteFunc(factors, func(datacenter string, _ int) bool { return slices.Contains(foreign, datacenter) })
+		return factors
+	}
+	if !slices.ContainsFunc(wire.SystemKeyspaces(), func(keyspace string) bool { return !maps.Equal(ours(p.factors(keyspace)), ours(wanted)) }) {
 		return plan.Decision{}
 	}
 	able := plan.Filter(p.insiders(), func(m *plan.Member) bool { return p.l.Up(m) && p.server(m).Secured })
+	var through []string
 	switch {
+	case len(able) == 0 && len(p.foreignSeeds()) > 0:
+		// Nobody can log in here until the roles have a replica here.
+		able, through = plan.Filter(p.insiders(), p.l.Up), p.foreignSeeds()
 	case len(able) == 0 && len(p.owners("")) < quorum(p.factors(wire.AuthKeyspace)[p.nodes[0].Datacenter]):
 		return plan.Decision{} // Only growing brings the quorum back.
 	case len(able) == 0:
 		return p.awaitLogins()
 	}
 	var parts []string
-	for _, datacenter := range slices.Sorted(maps.Keys(wanted)) {
+	for _, datacenter := range slices.Sorted(maps.Keys(ours(wanted))) {
 		parts = append(parts, fmt.Sprintf("%d in %s", wanted[datacenter], datacenter))
 	}
-	task := wire.Task{ID: string(wire.Replicate), Kind: wire.Replicate, Factors: wanted, Schema: p.server(able[0]).Schema}
+	task := wire.Task{ID: string(wire.Replicate), Kind: wire.Replicate, Factors: wanted, Foreign: foreign, Through: through, Schema: p.server(able[0]).Schema}
 	return p.run(Run{Member: able[0], Task: task, Reason: "replicas of the system keyspaces: " + strings.Join(parts, ", ")})
 }
 
@@ -64,13 +80,14 @@ func (p *planner) nextFactors() map[string]int {
 	if leavers := p.leavers(); len(leavers) > 0 && p.refusal(leavers) == "" {
 		leaving = datacenterOf(leavers[0].Group)
 	}
-	for _, datacenter := range distinct(p.owners(""), func(n *node) string { return n.Datacenter }) {
+	for _, datacenter := range distinct(p.owners(""), (*node).datacenter) {
 		nodes := len(p.owners(datacenter))
 		if datacenter == leaving {
 			nodes--
 		}
 		have, possible, wanted := current[datacenter], min(nodes, systemReplicas), min(p.wantedNodes(datacenter), systemReplicas)
 		switch {
+		case slices.Contains(p.foreignDatacenters(), datacenter):
 		case have < min(possible, wanted):
 			have++
 		case have > max(possible, wanted):

@@ -28,8 +28,9 @@ func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
 		case plan.Try:
 			c.Trial = &plan.Trial{Template: s.Group.Template, Report: e.expected(c)}
 		case SetSeeds:
-			e.servers.Answered[s.Member.Name].Seeds = plan.Names(s.Seeds)
+			e.servers.Answered[s.Member.Name].Seeds = append(plan.Names(s.Seeds), s.ForeignSeeds...)
 		case Join:
+			e.assumeOldRing(s)
 			e.enter(s)
 		case Run:
 			e.finish(e.servers.Answered[s.Member.Name], s.Task)
@@ -87,6 +88,7 @@ func (e *Engine) boot(c *plan.Cluster, m *plan.Member) {
 	s.Release = cmp.Or(s.Release, e.expected(c))
 	e.servers.Answered[m.Name] = s
 	delete(e.servers.Silent, m.Name)
+	e.assumeSurvey(s.Release)
 	if n := e.node(s.HostID); n != nil {
 		n.Live, s.Mode, s.Serving, s.Secured, s.Misses = true, wire.Normal, true, true, nil
 		if major(s.Release) > 4 && major(before) == 4 {
@@ -166,6 +168,12 @@ func (e *Engine) finish(s *Server, task wire.Task) {
 		e.leave(task.ID[len(removalPrefix):])
 	case task.Kind == wire.OweRepair:
 		s.Owes = append(s.Owes, wire.Repair)
+	case task.Kind == wire.OweRebuild:
+		s.Unfilled = append(s.Unfilled, task.Keyspaces...)
+	case task.Kind == wire.Rebuild && len(s.Unfilled) > 0 && len(task.Keyspaces) > 0:
+		s.Unfilled, s.Owes = slices.DeleteFunc(s.Unfilled, func(name string) bool { return slices.Contains(task.Keyspaces, name) }), append(s.Owes, wire.Repair)
+	case task.Kind == wire.Extend:
+		e.addReplicas(task)
 	case task.Compatibility != "":
 		s.NextCompatibility = task.Compatibility
 	case task.Factors != nil:

@@ -31,7 +31,7 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		p.replaceDead,
 		p.removeUnwanted,
 		p.awaitTasks,
-		p.whenCalm(p.keepLogins, p.repairHeirs, p.bootstrap, p.withCheckedInputs(p.grow), p.decommission),
+		p.whenCalm(p.keepLogins, p.fill, p.repairHeirs, p.bootstrap, p.withCheckedInputs(p.grow), p.extend, p.decommission),
 
 		// Update the members that remain, then tidy up.
 		p.withCheckedInputs(p.upgrade),

@@ -25,12 +25,15 @@ type node struct {
 	wire.Node
 	// member is nil for a stranger: a node whose volume is gone, or that was never ours.
 	member *plan.Member
+	// foreign is true in a datacenter that is somebody else's. Such a node counts, and is never replaced or removed.
+	foreign bool
 }
 
-func readRing(c *plan.Cluster, servers *Servers) *ring {
-	r := &ring{cluster: c, seen: servers, byID: map[string]*node{}, byMember: map[string]*node{}, unsure: map[string]bool{}}
-	for _, shown := range servers.Ring {
-		n := &node{Node: shown}
+func (e *Engine) readRing(c *plan.Cluster) *ring {
+	r := &ring{cluster: c, seen: e.servers, byID: map[string]*node{}, byMember: map[string]*node{}, unsure: map[string]bool{}}
+	ours := e.datacenters(c)
+	for _, shown := range e.servers.Ring {
+		n := &node{Node: shown, foreign: !slices.Contains(ours, shown.Datacenter) && (shown.Datacenter != wire.UnknownDatacenter || e.spec.Adopt != nil)}
 		r.nodes, r.byID[n.HostID] = append(r.nodes, n), n
 	}
 	// A server's own word comes before the record of one that is silent.
@@ -51,7 +54,7 @@ func readRing(c *plan.Cluster, servers *Servers) *ring {
 
 func (r *ring) tie(m *plan.Member, n *node) {
 	if n != nil && n.member == nil {
-		n.member, r.byMember[m.Name] = m, n
+		n.member, n.foreign, r.byMember[m.Name] = m, false, n
 	}
 }
 
@@ -115,6 +118,8 @@ func (r *ring) insiders() []*plan.Member {
 func (n *node) group() string {
 	return v1alpha1.RackGroup(v1alpha1.TopologyName(n.Datacenter), v1alpha1.TopologyName(n.Rack))
 }
+
+func (n *node) datacenter() string { return n.Datacenter }
 
 func (n *node) isDeadStranger() bool { return n.member == nil && !n.Live }
 

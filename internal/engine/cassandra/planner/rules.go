@@ -19,13 +19,14 @@ type replicaSet struct {
 
 func quorum(factor int) int { return factor/2 + 1 }
 
-// replicaSets leaves out system_traces, which nothing depends on.
+// replicaSets leaves out system_traces, which nothing depends on, and the datacenters of others.
 func (r *ring) replicaSets() (sets []replicaSet) {
 	if r.seen.Layout == nil {
 		return nil
 	}
+	foreign := r.foreignDatacenters()
 	for _, placement := range r.seen.Layout.Placements {
-		if slices.Equal(placement.Keyspaces, []string{wire.TracesKeyspace}) {
+		if slices.Equal(placement.Keyspaces, []string{wire.TracesKeyspace}) || slices.Contains(foreign, placement.Datacenter) {
 			continue
 		}
 		if r.seen.Assumed {
@@ -94,7 +95,7 @@ func title(p wire.Placement) string {
 
 // Rules implements plan.Planner.
 func (p *planner) Rules() safety.Rules {
-	rules := safety.Rules{Unreadable: p.unreadable()}
+	rules := safety.Rules{Unreadable: p.unreadable(), Foreign: p.foreignHealth()}
 	for _, set := range p.replicaSets() {
 		rule := safety.Rule{Name: "the replicas of " + title(set.Placement), Guards: safety.Availability, Tolerance: func(int) int { return set.spare() }}
 		for _, unit := range set.units {
@@ -167,7 +168,7 @@ func (r *ring) whyIrreplaceable(n *node) string {
 	elsewhere := slices.ContainsFunc(r.nodes, func(other *node) bool { return other.Datacenter != n.Datacenter && r.up(other) })
 	// One that has taken over from another dead node may lack some writes until it is repaired.
 	sound := func(other *node) bool {
-		return r.up(other) && (!slices.Contains(r.server(other.member).Owes, wire.Repair) || r.server(other.member).resultOf(oweRepairID(n)) != nil)
+		return r.up(other) && (other.foreign || !slices.Contains(r.server(other.member).Owes, wire.Repair) || r.server(other.member).resultOf(oweRepairID(n)) != nil)
 	}
 	for _, set := range r.replicaSets() {
 		if !set.holds(n) || (elsewhere && set.Datacenter != "" && len(userKeyspaces(set.Placement)) == 0) {
@@ -182,7 +183,7 @@ func (r *ring) whyIrreplaceable(n *node) string {
 
 // Unavailable says which data lacks a quorum. It is empty if none does.
 func (e *Engine) Unavailable(c *plan.Cluster) string {
-	r := readRing(c, e.servers)
+	r := e.readRing(c)
 	if !r.known() || r.unreadable() != "" {
 		return cmp.Or(r.unreadable(), "no member has started")
 	}
@@ -194,5 +195,5 @@ func (e *Engine) Unavailable(c *plan.Cluster) string {
 	if !slices.ContainsFunc(r.insiders(), func(m *plan.Member) bool { return r.server(m) != nil && r.server(m).Secured }) {
 		return "no member takes logins yet"
 	}
-	return ""
+	return e.unfilled(r)
 }

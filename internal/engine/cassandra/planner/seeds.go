@@ -38,12 +38,12 @@ func (r *ring) liveSeeds() []*plan.Member {
 }
 
 // Upkeep implements plan.Planner.
-func (r *ring) Upkeep() (steps []plan.Step) {
-	seeds := r.seeds()
-	names := plan.Names(seeds)
-	for _, m := range r.insiders() {
-		if s := r.server(m); s.in(wire.Normal) && len(seeds) > 0 && !slices.Equal(s.Seeds, names) {
-			steps = append(steps, SetSeeds{Member: m, Seeds: seeds})
+func (p *planner) Upkeep() (steps []plan.Step) {
+	seeds, foreign := p.seeds(), p.foreignSeeds()
+	names := append(plan.Names(seeds), foreign...)
+	for _, m := range p.insiders() {
+		if s := p.server(m); s.in(wire.Normal) && len(seeds) > 0 && !slices.Equal(s.Seeds, names) {
+			steps = append(steps, SetSeeds{Member: m, Seeds: seeds, ForeignSeeds: foreign})
 		}
 	}
 	return steps

@@ -20,6 +20,9 @@ type Servers struct {
 	// Layout is nil if it could not be read, and LayoutProblem says why.
 	Layout        *wire.Layout `json:"layout,omitempty"`
 	LayoutProblem string       `json:"layoutProblem,omitempty"`
+	// Survey is taken of a cluster that is to be adopted, while there is no witness. SurveyProblem says why there is none.
+	Survey        *wire.Survey `json:"survey,omitempty"`
+	SurveyProblem string       `json:"surveyProblem,omitempty"`
 	// Assumed is true once a forecast has changed the ring, so that the Layout's replicas no longer hold.
 	Assumed bool `json:"assumed,omitempty"`
 }

@@ -13,6 +13,8 @@ type Join struct {
 	Member *plan.Member
 	// Seeds is empty for the founder.
 	Seeds []*plan.Member
+	// ForeignSeeds are those of spec.adopt, for the first member to join.
+	ForeignSeeds []string
 	// Replaces is the dead node whose tokens it takes, if any, and Peer its name.
 	Replaces      wire.Node
 	Peer          string
@@ -30,8 +32,9 @@ type Run struct {
 
 // SetSeeds tells a member whom to turn to first.
 type SetSeeds struct {
-	Member *plan.Member
-	Seeds  []*plan.Member
+	Member       *plan.Member
+	Seeds        []*plan.Member
+	ForeignSeeds []string
 }
 
 // Summary implements plan.Step.

@@ -49,7 +49,7 @@ func (p *planner) awaitTasks() plan.Decision {
 // work that only loads a member's own disk by one rack, so that the other replicas answer at full speed.
 func (p *planner) wave(kind wire.Kind, members []*plan.Member) []*plan.Member {
 	switch {
-	case len(members) == 0 || kind == wire.Flush || kind == wire.SetCompatibility || kind == wire.OweRepair:
+	case len(members) == 0 || kind == wire.Flush || kind == wire.SetCompatibility || kind == wire.OweRepair || kind == wire.OweRebuild:
 		return members
 	case kind == wire.Repair || kind == wire.RepairLogins || kind == wire.Rebuild || p.spec.Updates.Batch == v1alpha1.BatchMember:
 		return members[:1]

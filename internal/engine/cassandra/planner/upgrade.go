@@ -92,6 +92,9 @@ func (p *planner) isBehind(m *plan.Member, wanted string) bool {
 // advanceCompatibility sets the next mode once all run the last. An update then restarts them into it.
 func (p *planner) advanceCompatibility() plan.Decision {
 	members := p.insiders()
+	if len(p.foreignDatacenters()) > 0 {
+		return plan.Decision{} // Their nodes do not say which mode they run.
+	}
 	if slices.ContainsFunc(members, func(m *plan.Member) bool { return !p.l.Up(m) || p.server(m).Compatibility == "" }) || len(members) == 0 {
 		return plan.Decision{}
 	}

@@ -14,27 +14,33 @@ const (
 	// StatePath serves a State, and LayoutPath a Layout.
 	StatePath  = "/v1/cassandra/state"
 	LayoutPath = "/v1/cassandra/layout"
+	// SurveyPath serves a Survey of the cluster that the parameters "seed" lead to.
+	SurveyPath = "/v1/cassandra/survey"
 	// JoinPath takes a Join, TaskPath a Task, and SeedsPath a list of DNS names.
 	JoinPath  = "/v1/cassandra/join"
 	TaskPath  = "/v1/cassandra/task"
 	SeedsPath = "/v1/cassandra/seeds"
 )
 
-// The superusers. Applications are given ClientUser.
+// The superusers. Applications are given ClientUser. In an adopted cluster both names get a suffix.
 const (
 	ClientUser  = "admin"
 	ControlUser = "theseus"
+	// DefaultUser is that of a new cluster, and its password too.
+	DefaultUser = "cassandra"
 )
 
 // JolokiaJar is the name of the JMX bridge in the operator's image, and beside the agent in a pod.
 const JolokiaJar = "jolokia.jar"
 
-// A pod's settings are keys of cassandra.yaml with their values in JSON, and these two.
+// A pod's settings are keys of cassandra.yaml with their values in JSON, and these.
 const (
 	// SettingHeap is the size of the heap, in MiB.
 	SettingHeap = "heapMiB"
 	// SettingJVMOptions is a list of strings.
 	SettingJVMOptions = "jvmOptions"
+	// SettingClusterName is that of an adopted cluster.
+	SettingClusterName = "clusterName"
 )
 
 // The keyspaces whose replication Theseus keeps.

@@ -32,6 +32,10 @@ type Task struct {
 	Force bool `json:"force,omitempty"`
 	// Factors are those of a Replicate, by datacenter.
 	Factors map[string]int `json:"factors,omitempty"`
+	// Foreign names the datacenters among those in which a Replicate leaves each keyspace as it is.
+	Foreign []string `json:"foreign,omitempty"`
+	// Through are seeds of an adopted cluster, for a Replicate by a member that has no logins yet.
+	Through []string `json:"through,omitempty"`
 	// Compatibility is that of a SetCompatibility.
 	Compatibility Compatibility `json:"compatibility,omitempty"`
 }
@@ -49,6 +53,10 @@ const (
 	Replicate Kind = "replicate"
 	// SetCompatibility sets NextCompatibility. It never goes back.
 	SetCompatibility Kind = "set-compatibility"
+	// OweRebuild adds the Keyspaces to the member's Unfilled. A Rebuild that names them takes them off.
+	OweRebuild Kind = "owe-rebuild"
+	// Extend gives the Keyspaces the Factors, in those datacenters where they have no replica.
+	Extend Kind = "extend"
 	// OweRepair makes the member owe a Repair.
 	OweRepair Kind = "owe-repair"
 

@@ -35,6 +35,8 @@ type State struct {
 
 	// Owes lists the kinds of Task that changes to the cluster have made necessary here.
 	Owes []Kind `json:"owes,omitempty"`
+	// Unfilled lists the keyspaces that it has yet to copy from another datacenter.
+	Unfilled []string `json:"unfilled,omitempty"`
 	// Results holds the latest of each ID, for the last few dozen. They outlast a restart, except for one that it cut short.
 	Results []Result `json:"results,omitempty"`
 
@@ -59,6 +61,9 @@ const (
 	Moving         Mode = "MOVING"
 	Decommissioned Mode = "DECOMMISSIONED"
 )
+
+// UnknownDatacenter is that of a dead node which never told its own.
+const UnknownDatacenter = "UNKNOWN_DC"
 
 // Node is one that owns tokens, or is about to.
 type Node struct {

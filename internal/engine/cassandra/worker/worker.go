@@ -44,7 +44,7 @@ func connect(job *backup.Job, alone bool) (*gocql.Session, error) {
 	c.Port, c.ProtoVersion, c.NumConns = wire.Port, 4, 1
 	c.Timeout, c.ConnectTimeout, c.Consistency = cqlTimeout, cqlTimeout, gocql.Quorum
 	c.Metadata.CacheMode, c.Logger = gocql.Disabled, gocql.NewLogger(gocql.LogLevelNone)
-	c.Authenticator = gocql.PasswordAuthenticator{Username: wire.ControlUser, Password: job.Pod.ControlPassword}
+	c.Authenticator = gocql.PasswordAuthenticator{Username: wire.ControlUser + set.RoleSuffix, Password: job.Pod.ControlPassword}
 	if alone {
 		c.HostFilter = gocql.WhiteListHostFilter(job.Host)
 	}

@@ -111,9 +111,9 @@ func commandsFor(order wire.Order, now time.Time) ([]string, error) {
 	case wire.ChangeCoordinators:
 		words, commands = order.Coordinators, []string{"coordinators " + strings.Join(order.Coordinators, " ")}
 	case wire.Exclude:
-		words, commands = order.Members, []string{"exclude no_wait " + localities(order.Members)}
+		words, commands = slices.Concat(order.Members, order.Processes), []string{"exclude no_wait " + localities(order)}
 	case wire.Include:
-		words, commands = order.Members, []string{"include " + localities(order.Members)}
+		words, commands = order.Members, []string{"include " + localities(order)}
 	case wire.BeginMaintenance, wire.EndMaintenance:
 		words, commands = []string{order.Domain}, maintenanceCommands(order, now)
 	}
@@ -136,4 +136,13 @@ func configure(order wire.Order) string {
 	}
 }
 
-func localities(members []string) string { return byInstance + strings.Join(members, " "+byInstance) }
+func localities(order wire.Order) string {
+	var words []string
+	for _, member := range order.Members {
+		words = append(words, byInstance+member)
+	}
+	for _, id := range order.Processes {
+		words = append(words, "locality_processid:"+id)
+	}
+	return strings.Join(words, " ")
+}

@@ -98,7 +98,7 @@ func (c clusterStatus) processes() (processes []wire.Process) {
 		p := c.Processes[id]
 		process := wire.Process{
 			Member: cmp.Or(p.Locality.Member, p.Address), Run: p.Locality.Run, Domain: p.Locality.Domain, Excluded: p.Excluded,
-			FreeBytes: p.Disk.Free, TotalBytes: p.Disk.Total,
+			ID: p.Locality.ID, Class: strings.TrimPrefix(p.Class, "unset"), FreeBytes: p.Disk.Free, TotalBytes: p.Disk.Total,
 		}
 		var lags []*float64
 		for _, r := range p.Roles {
@@ -123,7 +123,7 @@ func (c clusterStatus) logsAreWhole() bool {
 	placed := map[string]bool{}
 	for _, p := range c.Processes {
 		for _, r := range p.Roles {
-			placed[r.ID] = placed[r.ID] || (r.Role == wire.Log && p.Locality.Member != "")
+			placed[r.ID] = placed[r.ID] || (r.Role == wire.Log && p.Locality.Member+p.Locality.ID != "")
 		}
 	}
 	for _, generation := range c.Logs {

@@ -95,7 +95,9 @@ type configuration struct {
 type process struct {
 	Address  string
 	Excluded bool
+	Class    string `json:"class_type"`
 	Locality struct {
+		ID     string `json:"processid"`
 		Member string `json:"instance_id"`
 		Run    string `json:"run_id"`
 		Domain string `json:"zoneid"`

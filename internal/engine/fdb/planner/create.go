@@ -32,6 +32,9 @@ func (p *planner) connection() (connection wire.Connection) {
 			}
 		}
 	}
+	if p.adopting && connection.IsZero() {
+		return p.spec.Adopt.Connection
+	}
 	return connection
 }
 
@@ -44,7 +47,7 @@ func (p *planner) joins() (steps []plan.Step) {
 	}
 	for _, m := range p.filter(func(m *plan.Member) bool { return p.server(m) != nil && !p.isWiped(m) }) {
 		s, process := p.server(m), p.processes[m.Name]
-		waits := s.Connection.IsZero() && (p.l.Stays(m) || !p.neverRan(m))
+		waits := s.Connection.IsZero() && ((p.l.Stays(m) && !p.abandons()) || !p.neverRan(m))
 		strayed := p.db.Available && !s.Connection.IsZero() && !s.Connection.Equal(connection) &&
 			s.UptimeSeconds >= strayedSeconds && (process == nil || process.Run != s.Run)
 		if waits || strayed {

@@ -21,6 +21,7 @@ type Spec struct {
 	Image  string
 	// Guess is the release that the image's name suggests. Only a forecast relies on it.
 	Guess string
+	Adopt *Adoption
 }
 
 // Servers is the engine's half of a snapshot.
@@ -79,6 +80,7 @@ func (e *Engine) Read(c *plan.Cluster, spec plan.Spec) plan.Planner { return e.r
 
 func (e *Engine) read(c *plan.Cluster, spec plan.Spec) *planner {
 	p := &planner{Engine: e, cluster: c, domains: spec.Domains, db: &e.servers.Database, processes: map[string]*wire.Process{}}
+	p.adopting = e.spec.Adopt != nil && !c.Adopted
 	for i, process := range p.db.Processes {
 		// An earlier process of the member may still be listed.
 		if s := e.servers.Answered[process.Member]; p.processes[process.Member] == nil || (s != nil && s.Run == process.Run) {
@@ -96,6 +98,9 @@ func (e *Engine) Notes(c *plan.Cluster) (notes []string) {
 	}
 	if fragility := e.fragility(domains); fragility != "" {
 		notes = append(notes, fragility)
+	}
+	if e.spec.Adopt != nil && !c.Adopted && len(c.Members) == 0 {
+		notes = append(notes, "assumes that the old database has this release, redundancy and storage engine, and as many processes as coordinators")
 	}
 	if e.spec.ByNode && len(c.Members) == 0 {
 		notes = append(notes, "assumes a node for each member")

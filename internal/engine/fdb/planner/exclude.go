@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,10 +30,15 @@ func (p *planner) exclude(leavers []*plan.Member) plan.Decision {
 	}
 	var orders []Order
 	for _, m := range pending {
-		orders = append(orders, Order{Kind: wire.Exclude, Member: m, Reason: p.l.WhyGoing(m)})
+		orders = append(orders, Order{Kind: wire.Exclude, Member: m, Reason: cmp.Or(p.l.WhyGoing(m), abandoned)})
 	}
-	return plan.First(p.l.AwaitNewcomers, func() plan.Decision {
-		return p.awaitSpread(p.copies(), p.l.Dependable, "without "+list(plan.Names(pending))+", "+p.db.Configuration.Redundancy+" redundancy")
+	return plan.First(func() plan.Decision {
+		if p.abandons() {
+			return p.awaitOldSpread()
+		}
+		return plan.First(p.l.AwaitNewcomers, func() plan.Decision {
+			return p.awaitSpread(p.copies(), p.l.Dependable, "without "+list(plan.Names(pending))+", "+p.db.Configuration.Redundancy+" redundancy")
+		})
 	}, func() plan.Decision {
 		if i := slices.IndexFunc(pending, p.isCoordinator); i >= 0 {
 			return plan.Await(pending[i].Name + " is still a coordinator")
@@ -49,7 +55,7 @@ func (p *planner) holdsNothing(m *plan.Member) bool {
 	switch {
 	case p.isCoordinator(m):
 		return false
-	case p.neverRan(m):
+	case p.neverRan(m), p.isLastOut(m):
 		return true
 	case !p.db.Available || !slices.Contains(p.db.Excluded, m.Name) || p.hasRole(m, func(string) bool { return true }):
 		return false
@@ -67,9 +73,7 @@ func (p *planner) include() plan.Decision {
 	var orders []Order
 	var reporting plan.Decision
 	for _, name := range p.db.Excluded {
-		digits, ours := strings.CutPrefix(name, p.cluster.Name+"-")
-		number, err := strconv.Atoi(digits)
-		switch removed := ours && err == nil && number < p.cluster.NextNumber && !slices.Contains(plan.Names(p.cluster.Members), name); {
+		switch removed := p.isOwnName(name) && !slices.Contains(plan.Names(p.cluster.Members), name); {
 		case removed && p.processes[name] != nil:
 			reporting = plan.Await(name + " has been removed, and stays excluded for as long as it reports to the database")
 		case removed:
@@ -84,4 +88,11 @@ func (p *planner) include() plan.Decision {
 		return plan.Await("the exclusion of " + orders[0].Member.Name + " has yet to be taken back")
 	}
 	return p.order(orders...)
+}
+
+// isOwnName tells that of a member, or of one that has been removed.
+func (p *planner) isOwnName(name string) bool {
+	digits, ours := strings.CutPrefix(name, p.cluster.Name+"-")
+	number, err := strconv.Atoi(digits)
+	return ours && err == nil && number < p.cluster.NextNumber
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"theseus.dev/theseus/internal/engine/fdb/wire"
 	"theseus.dev/theseus/internal/plan"
@@ -31,6 +32,7 @@ func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
 			e.servers.Coordinators = plan.Names(s.Coordinators)
 			e.join(s.Member, wire.Connection{Description: c.Name, ID: "next", Coordinators: e.servers.Coordinators})
 		case Join:
+			e.assumeOldDatabase(c)
 			e.join(s.Member, s.Connection)
 		case Order:
 			e.carryOut(c, s)
@@ -87,6 +89,20 @@ func (e *Engine) start(c *plan.Cluster, members []*plan.Member) {
 	}
 }
 
+// assumeOldDatabase is for a forecast that has not seen the one that is to be adopted.
+func (e *Engine) assumeOldDatabase(c *plan.Cluster) {
+	if e.spec.Adopt == nil || c.Adopted || e.servers.Database.Available {
+		return
+	}
+	connection := e.spec.Adopt.Connection
+	db := wire.Database{Available: true, Answered: true, Configuration: e.spec.Configuration, Connection: connection}
+	for i := range max(len(connection.Coordinators), e.spec.Configuration.Copies()) {
+		name := "old-" + strconv.Itoa(i)
+		db.Processes = append(db.Processes, wire.Process{Member: name, ID: name, Domain: name, Roles: []string{wire.Storage, wire.Log}})
+	}
+	e.servers.Database, e.servers.Coordinators = db, connection.Coordinators
+}
+
 func (e *Engine) join(m *plan.Member, connection wire.Connection) {
 	s := e.servers.Answered[m.Name]
 	s.Connection, s.Run, s.UptimeSeconds = connection, m.Pod.UID, 0
@@ -127,7 +143,11 @@ func (e *Engine) carryOut(c *plan.Cluster, order Order) {
 	case wire.ChangeCoordinators:
 		e.servers.Coordinators, e.servers.Unreachable = plan.Names(order.Coordinators), nil
 	case wire.Exclude:
-		db.Excluded = append(db.Excluded, order.Member.Name)
+		if i := slices.IndexFunc(db.Processes, func(p wire.Process) bool { return order.Process != "" && p.ID == order.Process }); i >= 0 {
+			db.Processes[i].Excluded = true
+		} else {
+			db.Excluded = append(db.Excluded, order.Member.Name)
+		}
 	case wire.Include:
 		db.Excluded = slices.DeleteFunc(db.Excluded, func(name string) bool { return name == order.Member.Name })
 	case wire.BeginMaintenance:
@@ -148,7 +168,7 @@ func (e *Engine) settleDatabase(c *plan.Cluster) {
 	e.servers.Proof = wire.Proof{Excluded: slices.Clone(db.Excluded)}
 	for i := range db.Processes {
 		switch process := &db.Processes[i]; {
-		case slices.Contains(db.Excluded, process.Member):
+		case slices.Contains(db.Excluded, process.Member), process.Excluded && e.spec.Adopt != nil:
 			process.Excluded, process.Roles, process.Engines = true, nil, nil
 		case db.Configuration.Migrating && len(process.Engines) > 0:
 			process.Engines = []string{db.Configuration.Engine}

@@ -13,6 +13,7 @@ type planner struct {
 	db        *wire.Database
 	processes map[string]*wire.Process
 	l         *plan.Lifecycle
+	adopting  bool
 	// decided is what the procedure came to. Upkeep keeps out of its way.
 	decided plan.Decision
 }
@@ -20,7 +21,19 @@ type planner struct {
 // Procedure implements plan.Planner.
 func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 	p.l = l
-	phases := []plan.Phase{
+	phases := p.ownDatabase()
+	if p.adopting {
+		phases = p.adoption()
+	}
+	return []plan.Phase{func() plan.Decision {
+		p.decided = plan.First(phases...)
+		return p.decided
+	}}
+}
+
+func (p *planner) ownDatabase() []plan.Phase {
+	l := p.l
+	return []plan.Phase{
 		// Make what exists whole.
 		l.Expand,
 		p.withCheckedImage(l.Mend),
@@ -57,10 +70,6 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 		l.AwaitVolumes,
 		l.AwaitService,
 	}
-	return []plan.Phase{func() plan.Decision {
-		p.decided = plan.First(phases...)
-		return p.decided
-	}}
 }
 
 // whenItCan skips a phase that has no step to start.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"theseus.dev/theseus/internal/engine/fdb/wire"
 	"theseus.dev/theseus/internal/plan"
 	"theseus.dev/theseus/internal/safety"
 )
@@ -34,7 +35,7 @@ func (p *planner) Rules() safety.Rules {
 		domains = append(domains, plan.Names(plan.Filter(placed, func(m *plan.Member) bool { return p.domains.Of(m) == domain })))
 	}
 	tolerance := p.tolerance()
-	return safety.Rules{List: append(rules,
+	return safety.Rules{Foreign: p.foreignCoordinators(), List: append(rules,
 		safety.Rule{Name: "the " + p.domains.Noun() + "s", Guards: safety.Availability, Units: domains, Tolerance: func(int) int { return tolerance }},
 		safety.Rule{Name: "the coordinators", Guards: safety.Availability, Units: safety.Each(p.servers.Coordinators...), Tolerance: safety.Minority},
 	)}
@@ -59,7 +60,7 @@ func (p *planner) tolerance() int {
 	usable := p.filter(func(m *plan.Member) bool {
 		return isStateful(m) && !p.neverRan(m) && !p.isUnplaced(m) && !p.isExcluded(m)
 	})
-	return tolerance(p.copies(), len(p.domains.Among(usable)))
+	return tolerance(p.copies(), len(p.domains.Among(usable))+len(p.foreignDomains(wire.Log, p.domains.Among(usable))))
 }
 
 // tolerance counts the domains that may fail. One copy must be left, and new logs need as many

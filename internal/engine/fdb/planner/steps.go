@@ -28,7 +28,9 @@ type Order struct {
 	Configuration wire.Configuration
 	Coordinators  []*plan.Member
 	Domain        string
-	Reason        string
+	// Process is the ID of one of the old database, which Member then only names.
+	Process string
+	Reason  string
 }
 
 // Summary implements plan.Step.

@@ -40,8 +40,11 @@ type Database struct {
 
 // Process is a server that reports to the cluster controller.
 type Process struct {
-	Member   string `json:"member"`
-	Run      string `json:"run,omitempty"`
+	Member string `json:"member"`
+	Run    string `json:"run,omitempty"`
+	// ID lasts as long as its data, and Class is empty if it has none.
+	ID       string `json:"id,omitempty"`
+	Class    string `json:"class,omitempty"`
 	Domain   string `json:"domain,omitempty"`
 	Excluded bool   `json:"excluded,omitempty"`
 	// Roles are the database's names for them, such as storage, log and commit_proxy.

@@ -36,7 +36,9 @@ type Order struct {
 	// Coordinators are written as Address writes them.
 	Coordinators []string `json:"coordinators,omitempty"`
 	Members      []string `json:"members,omitempty"`
-	Domain       string   `json:"domain,omitempty"`
+	// Processes are the IDs of those that are no members, for an Exclude.
+	Processes []string `json:"processes,omitempty"`
+	Domain    string   `json:"domain,omitempty"`
 }
 
 // Configuration is the part of the database's that Theseus keeps.

@@ -85,6 +85,11 @@ func (a *Agent) Serve(ctx context.Context) error {
 		return err
 	}
 	defer stop()
+	stopForwarding, err := a.KeepUsualPort(a.Bind, a.Port)
+	if err != nil {
+		return err
+	}
+	defer stopForwarding()
 	var keeping sync.WaitGroup
 	defer keeping.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -126,6 +131,8 @@ func (a *Agent) login() wire.Login {
 	if a.secure {
 		return wire.Login{Network: "unix", Address: filepath.Join(a.RunDir, socketFile), User: wire.ControlUser, Password: a.ControlPassword}
 	}
-	address := net.JoinHostPort(cmp.Or(a.Bind, "127.0.0.1"), strconv.Itoa(a.Port))
+	address := net.JoinHostPort(cmp.Or(a.Bind, "127.0.0.1"), a.serverPort())
 	return wire.Login{Address: address, User: wire.ControlUser, Password: a.ControlPassword}
 }
+
+func (a *Agent) serverPort() string { return strconv.Itoa(cmp.Or(a.AnnouncedPort, a.Port)) }

@@ -1,6 +1,7 @@
 package redisagent
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -30,8 +31,8 @@ func (a *Agent) baseline() map[string]string {
 		"cluster-node-timeout":     "5000",
 		"save":                     "",
 	}
-	if a.secure {
-		// Clients are sent to names, since the certificate covers no addresses.
+	if a.secure || a.AnnouncedHost != "" {
+		// Clients are sent to names: the certificate covers no addresses, and those of pods mean nothing outside.
 		baseline["cluster-preferred-endpoint-type"] = "hostname"
 	}
 	return baseline
@@ -40,16 +41,19 @@ func (a *Agent) baseline() map[string]string {
 // owned holds the settings that a user cannot override.
 func (a *Agent) owned() map[string]string {
 	owned := map[string]string{
-		"port":                            strconv.Itoa(a.Port),
+		"port":                            a.serverPort(),
 		"dir":                             a.DataDir,
 		"appendonly":                      "yes",
 		"cluster-enabled":                 "yes",
 		"cluster-config-file":             nodesFile,
 		"cluster-announce-ip":             a.IP,
-		"cluster-announce-hostname":       a.Hostname,
+		"cluster-announce-hostname":       cmp.Or(a.AnnouncedHost, a.Hostname),
 		"cluster-allow-replica-migration": "no",
 		"masteruser":                      a.shardUser(),
 		"masterauth":                      a.ControlPassword,
+	}
+	if a.AnnouncedPort != 0 {
+		owned["cluster-port"] = strconv.Itoa(a.Port + wire.BusOffset)
 	}
 	if a.Ephemeral {
 		owned["appendonly"] = "no"
@@ -67,7 +71,7 @@ func (a *Agent) owned() map[string]string {
 func (a *Agent) tlsSettings() map[string]string {
 	return map[string]string{
 		"port":             "0",
-		"tls-port":         strconv.Itoa(a.Port),
+		"tls-port":         a.serverPort(),
 		"tls-cluster":      "yes",
 		"tls-replication":  "yes",
 		"tls-auth-clients": "no",
@@ -81,7 +85,7 @@ func (a *Agent) tlsSettings() map[string]string {
 // shardUser keeps a replica from copying a stranger that has got the address of its primary.
 // It may replicate only from the members of one shard, and from a new one only once the operator
 // has made that part of the shard.
-func (a *Agent) shardUser() string { return wire.ControlUser + "-shard-" + a.Shard }
+func (a *Agent) shardUser() string { return wire.ShardUser(a.Shard) }
 
 // config puts what is owned last, where it also wins over another name for the same setting.
 func (a *Agent) config(set credentials.Set) (string, error) {

@@ -71,7 +71,7 @@ func (m classicMove) listKeys(ctx context.Context, slots []int) (keys [][]string
 }
 
 func (m classicMove) migrate(keys []string, p pace) wire.Command {
-	command := wire.Command{"MIGRATE", m.to.IP, strconv.Itoa(m.to.Port), "", "0", strconv.FormatInt(p.timeout.Milliseconds(), 10)}
+	command := wire.Command{"MIGRATE", m.to.IP, strconv.Itoa(m.to.at().port), "", "0", strconv.FormatInt(p.timeout.Milliseconds(), 10)}
 	if p.replace {
 		command = append(command, "REPLACE")
 	}

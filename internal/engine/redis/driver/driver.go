@@ -18,10 +18,14 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// Target is where a member's server should be. Its bus is at Port plus wire.BusOffset.
+// Target is where a member's server should be.
 type Target struct {
 	Member, Hostname, IP string
 	Port, AgentPort      int
+	// Announced is the name that it gives itself, if that is not its Hostname.
+	Announced string
+	// foreign is true for a server of the cluster that is being adopted. Its Member is its address.
+	foreign bool
 }
 
 func (t Target) address() string      { return net.JoinHostPort(t.IP, strconv.Itoa(t.Port)) }
@@ -33,6 +37,9 @@ type Options struct {
 	// TrustedCAs is in PEM, and empty without TLS.
 	TrustedCAs string
 	MemberAt   func(hostname string) (member string, ours bool)
+	// Guest and Peer are for the servers of a cluster that is being adopted.
+	Guest credentials.Login
+	Peer  *credentials.TLS
 }
 
 // bearer is what agents are shown. Those that are too old to know the token have no TLS either.
@@ -48,6 +55,8 @@ type Driver struct {
 	options  Options
 	sessions map[Target]*session
 	seen     *view
+	// seeds are empty unless a cluster is being adopted.
+	seeds []string
 
 	catalogs  *catalogs
 	meetings  meetings
@@ -68,7 +77,12 @@ func New(options Options) *Driver {
 }
 
 // Close ends all connections.
-func (d *Driver) Close() { d.keepSessions(nil) }
+func (d *Driver) Close() {
+	for _, s := range d.sessions {
+		s.close()
+	}
+	clear(d.sessions)
+}
 
 // LimitSlotsPerSecond bounds the pace of all moves together. With 0 there is no bound.
 func (d *Driver) LimitSlotsPerSecond(n int) { d.throttle.perSecond = n }
@@ -115,6 +129,10 @@ func (d *Driver) start(ctx context.Context, step plan.Step) error {
 		return d.inherit(ctx, step)
 	case planner.Forget:
 		return d.forget(ctx, step)
+	case planner.SetLogin:
+		return d.setLogin(ctx, step)
+	case planner.Release:
+		return d.release(ctx, step)
 	case plan.Configure:
 		return d.configure(ctx, step)
 	}
@@ -134,6 +152,9 @@ func failed(step plan.Step, err error) error {
 }
 
 func (d *Driver) login(target Target) wire.Login {
+	if target.foreign {
+		return d.guestLogin(target.address())
+	}
 	return wire.Login{
 		Address: target.address(), User: wire.ControlUser, Password: d.options.ControlPassword,
 		TLS: credentials.ClientConfig(d.options.TrustedCAs, target.Hostname),

@@ -36,8 +36,11 @@ func (v *view) behind(s *server) []string {
 	return behind
 }
 
+// at is where its peers should know the server to be. It may listen on another port than the one that it was asked at.
+func (s *server) at() address { return address{s.IP, s.self.address.port} }
+
 func (v *view) gap(s, peer *server) gap {
-	known, at := s.nodes[peer.self.id], address{peer.IP, peer.Port}
+	known, at := s.nodes[peer.self.id], peer.at()
 	switch {
 	case s == peer:
 		return noGap

@@ -100,7 +100,7 @@ func (d *Driver) dueCalls(steps []planner.Meet, now time.Time) map[*server][]*se
 func (s *server) call(ctx context.Context, peers []*server) error {
 	commands := make([]wire.Command, len(peers))
 	for i, peer := range peers {
-		commands[i] = wire.Command{"CLUSTER", "MEET", peer.IP, strconv.Itoa(peer.Port), strconv.Itoa(peer.Port + wire.BusOffset)}
+		commands[i] = wire.Command{"CLUSTER", "MEET", peer.IP, strconv.Itoa(peer.at().port), strconv.Itoa(peer.self.busPort)}
 	}
 	if err := wire.FirstError(s.Pipeline(ctx, wire.Patience, commands...)); err != nil {
 		return fmt.Errorf("meet %s: %w", s.Member, err)

@@ -46,8 +46,10 @@ func (d *Driver) replicate(ctx context.Context, step planner.Replicate) error {
 	if known := s.nodes[primary.self.id]; known == nil || !known.primary {
 		return pause(ctx, holdTime) // They have yet to meet.
 	}
-	if err := errors.Join(primary.admitReplicas(ctx), s.admitReplicas(ctx)); err != nil {
-		return err
+	if !primary.foreign {
+		if err := errors.Join(primary.admitReplicas(ctx), s.admitReplicas(ctx)); err != nil {
+			return err
+		}
 	}
 	return s.Do(ctx, "CLUSTER", "REPLICATE", primary.self.id).Err()
 }
@@ -73,11 +75,15 @@ func (d *Driver) forget(ctx context.Context, step planner.Forget) error {
 	if s := d.seen.byID[step.ID]; s != nil {
 		return fmt.Errorf("node %s is %s, which is running", step.ID, s.Member)
 	}
-	return inParallel(d.seen.servers, func(s *server) error {
-		if s.nodes[step.ID] == nil || s.self.follows == step.ID {
+	return forgetOn(ctx, d.seen.servers, step.ID)
+}
+
+func forgetOn(ctx context.Context, servers []*server, id string) error {
+	return inParallel(servers, func(s *server) error {
+		if s.nodes[id] == nil || s.self.follows == id {
 			return nil
 		}
-		if err := s.Do(ctx, "CLUSTER", "FORGET", step.ID).Err(); err != nil && !wire.Said(err, "Unknown node") {
+		if err := s.Do(ctx, "CLUSTER", "FORGET", id).Err(); err != nil && !wire.Said(err, "Unknown node") {
 			return fmt.Errorf("on %s: %w", s.Member, err)
 		}
 		return nil

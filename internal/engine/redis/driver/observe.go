@@ -1,9 +1,11 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"theseus.dev/theseus/internal/engine/redis/planner"
@@ -28,16 +30,10 @@ type inquiry struct {
 
 // Observe asks every target's server, and drops the connections to all others.
 func (d *Driver) Observe(ctx context.Context, targets []Target) *planner.Servers {
-	d.keepSessions(targets)
-	inquiries := make([]*inquiry, len(targets))
-	for i, target := range targets {
-		inquiries[i] = &inquiry{server: server{Target: target, session: d.sessions[target]}}
-	}
-	_ = inParallel(inquiries, func(q *inquiry) error {
-		q.err = d.inquire(ctx, &q.server)
-		return nil
-	})
+	inquiries := d.askAll(ctx, targets)
 	findStrays(ctx, inquiries)
+	foreign, problem := d.findForeign(ctx, inquiries)
+	inquiries = append(inquiries, foreign...)
 	answered, silent := d.sortOut(inquiries)
 	d.seen = newView(answered)
 	d.meetings.keep(d.seen)
@@ -46,8 +42,22 @@ func (d *Driver) Observe(ctx context.Context, targets []Target) *planner.Servers
 	servers.Silent = silent
 	d.seen.findKeyless(ctx, servers)
 	servers.Unclaimed = d.seen.findUnclaimed(ctx, servers.Absent)
-	servers.FixedSettings = d.catalogs.fixedSettings(ctx, answered)
+	servers.FixedSettings = d.catalogs.fixedSettings(ctx, slices.DeleteFunc(slices.Clone(answered), func(s *server) bool { return s.foreign }))
+	d.describeAdoption(ctx, servers, problem)
 	return servers
+}
+
+func (d *Driver) askAll(ctx context.Context, targets []Target) []*inquiry {
+	inquiries := make([]*inquiry, len(targets))
+	for i, target := range targets {
+		inquiries[i] = &inquiry{server: server{Target: target, session: d.sessions[target]}}
+		delete(d.sessions, target)
+	}
+	_ = inParallel(inquiries, func(q *inquiry) error {
+		q.err = d.inquire(ctx, &q.server)
+		return nil
+	})
+	return inquiries
 }
 
 func (d *Driver) inquire(ctx context.Context, s *server) error {
@@ -73,7 +83,7 @@ func (s *server) read(ctx context.Context) (err error) {
 		s.close()
 		s.session = nil
 	}
-	if err == nil && s.self.hostname != s.Hostname {
+	if err == nil && !s.foreign && s.self.hostname != cmp.Or(s.Announced, s.Hostname) {
 		return fmt.Errorf("the server at %s is %q, not this member", s.address(), s.self.hostname)
 	}
 	return err
@@ -82,8 +92,8 @@ func (s *server) read(ctx context.Context) (err error) {
 func (d *Driver) sortOut(inquiries []*inquiry) (answered []*server, silent map[string]string) {
 	silent = map[string]string{}
 	claims := map[string]int{}
+	d.Close() // what is left was not asked
 	for _, q := range inquiries {
-		delete(d.sessions, q.Target)
 		if q.session != nil {
 			d.sessions[q.Target] = q.session
 		}

@@ -29,7 +29,7 @@ func (d *Driver) connect(ctx context.Context, target Target) (*session, error) {
 		return nil, err
 	}
 	software, err := wire.ReadSoftware(ctx, conn)
-	if wire.Said(err, "MASTERDOWN") {
+	if wire.Said(err, "MASTERDOWN") && !target.foreign {
 		// A replica that is set not to serve stale data dumps nothing while its link is down.
 		var catalog *wire.Catalog
 		if catalog, err = d.catalogs.fetch(ctx, target); err == nil {
@@ -94,20 +94,4 @@ func (s *session) closeLanes() {
 func (s *session) close() {
 	s.closeLanes()
 	s.Close()
-}
-
-// keepSessions closes those of all other targets.
-func (d *Driver) keepSessions(targets []Target) {
-	kept := make(map[Target]*session, len(targets))
-	for _, target := range targets {
-		if s := d.sessions[target]; s != nil {
-			kept[target] = s
-		}
-	}
-	for target, s := range d.sessions {
-		if kept[target] == nil {
-			s.close()
-		}
-	}
-	d.sessions = kept
 }

@@ -38,10 +38,11 @@ func (s *session) readState(ctx context.Context) (*state, error) {
 	if hasJobs {
 		commands = append(commands, listJobs)
 	}
-	replies := s.Pipeline(ctx, wire.Patience, append(commands,
-		wire.Command{"CLUSTER", "NODES"},
-		wire.Command{"CLUSTER", "INFO"},
-		wire.Command{"INFO", "server", "memory", "persistence", "replication", "keyspace"})...)
+	info := wire.Command{"INFO", "server", "memory", "persistence", "replication", "keyspace"}
+	if strings.HasPrefix(s.software.Version, "6.") {
+		info = info[:1] // It takes no list of sections.
+	}
+	replies := s.Pipeline(ctx, wire.Patience, append(commands, wire.Command{"CLUSTER", "NODES"}, wire.Command{"CLUSTER", "INFO"}, info)...)
 	st, err := parseState(replies[len(commands):])
 	if err != nil {
 		return nil, err

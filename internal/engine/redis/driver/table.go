@@ -29,6 +29,7 @@ type address struct {
 type node struct {
 	id       string
 	address  address
+	busPort  int
 	hostname string
 	// follows is empty for a primary, and for a replica whose primary the server does not know.
 	follows string
@@ -94,7 +95,8 @@ func (n *node) setFlags(flags string) {
 func (n *node) setAddress(field string) (err error) {
 	endpoint, rest, _ := strings.Cut(field, ",")
 	n.hostname, _, _ = strings.Cut(rest, ",")
-	endpoint, _, _ = strings.Cut(endpoint, "@")
+	endpoint, bus, _ := strings.Cut(endpoint, "@")
+	n.busPort, _ = strconv.Atoi(bus) // without one, a MEET fails and says so
 	colon := strings.LastIndexByte(endpoint, ':')
 	if colon < 0 {
 		return errors.New("no port")

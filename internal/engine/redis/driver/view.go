@@ -173,6 +173,7 @@ func mergeAccounts(accounts []*node, memberAt func(string) (string, bool)) plann
 		hostname = cmp.Or(hostname, n.hostname)
 		merged.Follows = cmp.Or(merged.Follows, n.follows)
 		merged.Slots = merged.Slots.Plus(n.slots)
+		merged.Heard = merged.Heard || (n.connected && !n.suspected)
 	}
 	if slices.ContainsFunc(accounts, func(n *node) bool { return n.primary }) {
 		merged.Follows = ""

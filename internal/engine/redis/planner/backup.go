@@ -7,6 +7,9 @@ import (
 
 // Sources implements plan.Planner. A replica spares its primary the fork, if the shard has one that is synced.
 func (p *planner) Sources(l *plan.Lifecycle) (sources []v1alpha1.BackupSource, _ *plan.Wait) {
+	if p.adopting {
+		return nil, plan.Await("the old cluster has yet to be taken over").Wait
+	}
 	if !p.covered {
 		return nil, plan.Await("not every slot has one owner that answers").Wait
 	}

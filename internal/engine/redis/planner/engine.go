@@ -15,6 +15,7 @@ type Spec struct {
 	Target   plan.Target
 	// Guess is what the image's name suggests. Only a forecast relies on it.
 	Guess Software
+	Adopt *v1alpha1.RedisAdoption
 }
 
 // Engine implements plan.Engine.
@@ -34,6 +35,9 @@ func New(spec Spec, servers *Servers) *Engine {
 // Spec implements plan.Engine. Shards are numbered from 0, and the highest go first.
 func (e *Engine) Spec(c *plan.Cluster) plan.Spec {
 	spec := plan.Spec{ClusterSpec: e.spec.ClusterSpec, Halted: e.spec.Shards == 0}
+	if e.isAdopting(c) {
+		spec.Halted = e.spec.Adopt.Intent == v1alpha1.IntentAbandon
+	}
 	listed := map[string]bool{}
 	list := func(name string, size int) {
 		if !listed[name] {
@@ -42,7 +46,7 @@ func (e *Engine) Spec(c *plan.Cluster) plan.Spec {
 		}
 	}
 	shards := e.shards(c)
-	if shards > e.spec.Shards {
+	if shards > e.spec.Shards && !e.isAdopting(c) {
 		spec.Deferred = plan.Count(shards-e.spec.Shards, "shard") + " to remove"
 	}
 	for i := range shards {
@@ -57,13 +61,16 @@ func (e *Engine) Spec(c *plan.Cluster) plan.Spec {
 // shards keeps those that are to go wanted until a window opens, so that they are looked after like the others.
 // Once one has given slots away, or has never had its share, it goes, and those above it.
 func (e *Engine) shards(c *plan.Cluster) int {
+	if e.isAdopting(c) {
+		_, count := e.matchShards(c)
+		return count
+	}
 	if c.NextWindow == "" || e.spec.Shards == 0 {
 		return e.spec.Shards
 	}
 	present, shares := 0, map[string]int{}
 	for _, m := range c.Members {
-		number, _ := strconv.Atoi(m.Group) // shards are numbered
-		present = max(present, number+1)
+		present = max(present, shardNumber(m)+1)
 		if s := e.servers.Answered[m.Name]; s != nil && s.Follows == "" {
 			shares[m.Group] += s.Slots.Count()
 		}
@@ -83,7 +90,12 @@ func (e *Engine) shards(c *plan.Cluster) int {
 
 // Read implements plan.Engine.
 func (e *Engine) Read(c *plan.Cluster, spec plan.Spec) plan.Planner {
-	p := &planner{spec: e.spec, topology: readTopology(c, spec, e.servers), candidate: e.candidate(c)}
+	all := *c
+	all.Members = e.WithForeign(c)
+	// A cluster that has been joined is never formed.
+	all.Formed = c.Formed || e.isAdopting(c)
+	p := &planner{spec: e.spec, topology: readTopology(&all, spec, e.servers), candidate: e.candidate(c), adopting: e.isAdopting(c)}
+	p.own, p.foreign = all.Members[:len(c.Members)], all.Members[len(c.Members):]
 	p.spec.Shards = e.shards(c)
 	return p
 }

@@ -22,7 +22,7 @@ func (p *planner) Rules() safety.Rules {
 			rules = append(rules, keepOne("the primaries of "+shardTitle(s.name), primary))
 		}
 	}
-	return safety.Rules{List: rules}
+	return safety.Rules{List: rules, Foreign: p.foreignHealth()}
 }
 
 // OutlivesAnyLoss implements plan.Planner. A replica takes over only by the votes of most primaries.
@@ -45,6 +45,15 @@ func allHaveVolumes(members []*plan.Member) bool {
 
 // Condition implements plan.Planner.
 func (p *planner) Condition(m *plan.Member) (plan.Condition, bool) {
+	condition, answered := p.judge(m)
+	if answered && p.adopting {
+		// An old server may know a member by nothing else, and has to forget it if the adoption is abandoned.
+		condition.Identity = p.server(m).ID
+	}
+	return condition, answered
+}
+
+func (p *planner) judge(m *plan.Member) (plan.Condition, bool) {
 	switch s := p.server(m); {
 	case s == nil:
 		_, restarting := p.cluster.Ledger.Find(m.Name)

@@ -34,6 +34,9 @@ func (p *planner) withCheckedImage(phase plan.Phase) plan.Phase {
 }
 
 func (p *planner) checkImage() plan.Decision {
+	if p.adopting {
+		return p.checkOldSoftware()
+	}
 	for _, m := range p.owners {
 		if m.Pod == nil || m.Pod.Image == p.spec.Target.Image {
 			continue
@@ -74,6 +77,9 @@ func (p *planner) ObjectionToRestart(m *plan.Member) string {
 
 // Notes implements plan.Engine.
 func (e *Engine) Notes(c *plan.Cluster) []string {
+	if e.isAdopting(c) {
+		return e.adoptionNotes(c)
+	}
 	i := slices.IndexFunc(c.Members, func(m *plan.Member) bool {
 		return e.servers.Answered[m.Name] != nil && m.Pod != nil && m.Pod.Image != e.spec.Target.Image
 	})

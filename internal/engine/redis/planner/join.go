@@ -26,7 +26,7 @@ func (p *planner) assignSlots() plan.Decision {
 // replicate has each member follow the primary of its shard.
 func (p *planner) replicate() plan.Decision {
 	var steps []plan.Step
-	for _, m := range p.cluster.Members {
+	for _, m := range p.own {
 		if head := p.shardOf[m.Group].head; head != nil && p.shouldFollow(m, head) {
 			steps = append(steps, Replicate{Member: m, Primary: head})
 		}

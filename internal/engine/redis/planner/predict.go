@@ -30,6 +30,8 @@ func (e *Engine) Predict(c *plan.Cluster, steps []plan.Step) {
 			delete(e.servers.Answered, s.Member.Name)
 		case plan.Halt:
 			delete(e.servers.Answered, s.Member.Name)
+		case plan.EndAdoption:
+			e.servers.Old = nil
 		case plan.Try:
 			report, _ := json.Marshal(software) // a struct of strings and numbers always encodes
 			c.Trial = &plan.Trial{Template: s.Group.Template, Report: string(report)}
@@ -83,7 +85,8 @@ func (e *Engine) boot(m *plan.Member, before *Server, software Software) {
 }
 
 // Settle implements plan.Engine: news spreads, jobs end, and replicas find their primary and sync.
-func (e *Engine) Settle(*plan.Cluster) {
+func (e *Engine) Settle(c *plan.Cluster) {
+	e.assumeOldCluster(c)
 	byID := make(map[string]*Server, len(e.servers.Answered))
 	for _, s := range e.servers.Answered {
 		byID[s.ID] = s
@@ -164,6 +167,11 @@ func (s MoveSlots) predict(servers *Servers) {
 	for _, end := range []*Server{from, to} {
 		end.Moves = slices.DeleteFunc(end.Moves, func(move Move) bool { return len(move.Slots.Minus(s.Slots)) == 0 })
 	}
+}
+
+func (s Release) predict(servers *Servers) {
+	delete(servers.Answered, s.Node.Name)
+	servers.Old.Nodes = slices.DeleteFunc(servers.Old.Nodes, func(name string) bool { return name == s.Node.Name })
 }
 
 func (s Forget) predict(servers *Servers) {

@@ -9,11 +9,17 @@ type planner struct {
 	// candidate is the software of the wanted image, or nil until a server has told.
 	candidate *Software
 	l         *plan.Lifecycle
+	adopting  bool
+	// own and foreign together are the members of the topology.
+	own, foreign []*plan.Member
 }
 
 // Procedure implements plan.Planner.
 func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 	p.l = l
+	if p.adopting {
+		return p.adoption()
+	}
 	if p.spec.Shards == 0 {
 		return []plan.Phase{p.finishMoves, l.Halt}
 	}
@@ -54,4 +60,9 @@ func (p *planner) Procedure(l *plan.Lifecycle) []plan.Phase {
 }
 
 // Rejoin implements plan.Planner. Without it a pause would wear away the copies, pod by pod.
-func (p *planner) Rejoin() plan.Decision { return plan.First(p.refuseSplit, p.promote, p.replicate) }
+func (p *planner) Rejoin() plan.Decision {
+	if p.adopting {
+		return p.follow()
+	}
+	return plan.First(p.refuseSplit, p.promote, p.replicate)
+}

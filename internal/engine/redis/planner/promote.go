@@ -77,7 +77,7 @@ func (p *planner) promote() plan.Decision {
 // has a successor, so that nothing can mistake it for either.
 func (p *planner) MayStart(m *plan.Member) bool {
 	unsure := slices.ContainsFunc(p.siblings(m), func(other *plan.Member) bool { return !p.answers(other) && other.In(plan.Running) })
-	return m.Claim != nil || !slices.ContainsFunc(p.servers.Absent, func(node Node) bool {
+	return m.Claim != nil || p.adopting || !slices.ContainsFunc(p.servers.Absent, func(node Node) bool {
 		lost := p.members[node.Member]
 		return lost != nil && lost.Group == m.Group && p.isLostOwner(node) && (unsure || len(p.heirsOf(node)) > 0)
 	})

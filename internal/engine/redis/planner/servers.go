@@ -12,6 +12,8 @@ type Servers struct {
 	Absent []Node `json:"absent,omitempty"`
 	// Unclaimed says what is known of the slots that have no owner.
 	Unclaimed Unclaimed `json:"unclaimed,omitzero"`
+	// Old is nil unless a cluster is being adopted.
+	Old *OldCluster `json:"old,omitempty"`
 	// FixedSettings lists the settings that one of the servers cannot change while it runs.
 	// It is nil when that could not be read.
 	FixedSettings []string `json:"fixedSettings,omitempty"`
@@ -29,6 +31,8 @@ type Server struct {
 	Synced bool `json:"synced,omitempty"`
 	// Loading is true while it reads its data from disk or from its primary.
 	Loading bool `json:"loading,omitempty"`
+	// Login is read only during an adoption.
+	Login Login `json:"login,omitempty"`
 	// Serving is true when its cluster_state is ok.
 	Serving bool  `json:"serving,omitempty"`
 	Epoch   int64 `json:"epoch,omitempty"`
@@ -73,6 +77,8 @@ type Node struct {
 	Member string `json:"member,omitempty"`
 	// Foreign is true if it announced a host name that is not of this cluster.
 	Foreign bool `json:"foreign,omitempty"`
+	// Heard is true if some server is in touch with it.
+	Heard bool `json:"heard,omitempty"`
 	// Follows is the ID of its primary, and empty if any server takes it for a primary.
 	Follows string `json:"follows,omitempty"`
 	// Slots are those that any server believes it to own.

@@ -39,6 +39,11 @@ type MoveSlots struct {
 	Underway bool
 }
 
+// Release has the members forget a server of the old cluster. It keeps running, with its data.
+type Release struct {
+	Node *plan.Member
+}
+
 // Meet is upkeep: it brings a server's knowledge of its peers up to date, sooner than gossip would.
 type Meet struct {
 	Member *plan.Member
@@ -88,6 +93,11 @@ func (s Meet) Summary() plan.Summary { return plan.Summarize("meet", s.Member, "
 
 // Summary implements plan.Step.
 func (s Forget) Summary() plan.Summary { return plan.Summary{Action: "forget", Reason: s.ID} }
+
+// Summary implements plan.Step.
+func (s Release) Summary() plan.Summary {
+	return plan.Summarize("release", s.Node, "it is no longer needed")
+}
 
 func shardTitle(group string) string { return "shard " + group }
 

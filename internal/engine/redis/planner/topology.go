@@ -47,6 +47,7 @@ func readTopology(c *plan.Cluster, spec plan.Spec, servers *Servers) *topology {
 		byID:    make(map[string]*plan.Member, len(c.Members)),
 		absent:  map[string]Node{},
 	}
+	t.shardOf[noShard] = &shard{}
 	for _, g := range spec.Groups {
 		t.shardOf[g.Name] = &shard{name: g.Name, wanted: g.Size > 0}
 		t.shards = append(t.shards, t.shardOf[g.Name])

@@ -11,9 +11,9 @@ func (p *planner) Upkeep() []plan.Step {
 	if !p.refuseSplit().Idle() {
 		return nil
 	}
-	var steps []plan.Step
+	steps := p.setLogins()
 	for _, m := range plan.Filter(p.cluster.Members, p.answers) {
-		if behind := p.server(m).Behind; len(behind) > 0 {
+		if behind := p.server(m).Behind; len(behind) > 0 && p.mayMeet() {
 			steps = append(steps, Meet{Member: m, Peers: behind})
 		}
 	}
@@ -21,7 +21,7 @@ func (p *planner) Upkeep() []plan.Step {
 		return steps
 	}
 	for _, node := range p.servers.Absent {
-		if len(node.Slots) == 0 && p.goneForGood(node) && len(p.followersOf(node)) == 0 {
+		if len(node.Slots) == 0 && p.mayForget(node) && len(p.followersOf(node)) == 0 {
 			steps = append(steps, Forget{ID: node.ID})
 		}
 	}
@@ -39,7 +39,7 @@ func (t *topology) mayHaveOpenSlots() bool {
 // goneForGood tells that no member can come back as this node.
 func (t *topology) goneForGood(node Node) bool {
 	if node.Member == "" {
-		return !node.Foreign && len(t.byID) == len(t.cluster.Members)
+		return !node.Foreign && !node.Heard && len(t.byID) == len(t.cluster.Members)
 	}
 	m := t.members[node.Member]
 	return m == nil || t.answers(m) || (m.Claim == nil && (m.Pod == nil || m.In(plan.Ended)))

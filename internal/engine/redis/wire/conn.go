@@ -94,6 +94,9 @@ func (c *Conn) Close() {
 	}
 }
 
+// RemoteAddress is the IP and port that the server was reached at.
+func (c *Conn) RemoteAddress() string { return c.socket.RemoteAddr().String() }
+
 func (c *Conn) hangUp() { _ = c.socket.Close() }
 
 // Do sends one command.

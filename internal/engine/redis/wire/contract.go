@@ -19,6 +19,9 @@ const (
 	CatalogPath = "/v1/settings"
 )
 
+// ShardUser logs in with the control password. It is a replica of that shard.
+func ShardUser(shard string) string { return ControlUser + "-shard-" + shard }
+
 // Catalog describes the settings of one image.
 type Catalog struct {
 	Software Software `json:"software"`

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Software is a build of the server. Its JSON and its values are those of the planner's Software,
@@ -31,16 +32,22 @@ func Release(info Fields) (product, version string) {
 	return Redis, info["redis_version"]
 }
 
+// formatOfRedis6 cannot be asked for. Such a server is only ever adopted.
+const formatOfRedis6 = 9
+
 // ReadSoftware asks a server what it is and what it can do.
 func ReadSoftware(ctx context.Context, c *Conn) (Software, error) {
 	replies := c.Pipeline(ctx, Patience,
 		Command{"INFO", "server"},
 		Command{"FUNCTION", "DUMP"},
 		Command{"COMMAND", "INFO", "cluster|migration", "cluster|migrateslots"})
+	info, infoErr := replies[0].Info()
+	if strings.HasPrefix(info["redis_version"], "6.") {
+		return Software{Product: Redis, Version: info["redis_version"], Format: formatOfRedis6}, nil
+	}
 	if err := FirstError(replies); err != nil {
 		return Software{}, err
 	}
-	info, infoErr := replies[0].Info()
 	format, formatErr := dumpFormat(replies[1])
 	migration, migrationErr := migrationProtocol(replies[2])
 	product, version := Release(info)

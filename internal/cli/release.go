@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/internal/engine"
+)
+
+// orphaningTime is far more than the garbage collector needs.
+const orphaningTime = 2 * time.Minute
+
+func (a *app) releaseCommand() *cobra.Command {
+	var yes, force bool
+	cmd := &cobra.Command{
+		Use:   "release NAME",
+		Short: "Stop looking after a database, and leave it running",
+		Long: "Delete the resource and its disruption budget, and keep the pods, volumes, Services and Secrets.\n" +
+			"Nothing then puts a lost pod back or holds an eviction. Applying the manifest again takes the database back.",
+		Example:           a.examples("release cache", "before another tool takes it over"),
+		Args:              oneName,
+		ValidArgsFunction: a.completeName,
+		RunE: a.connected(func(cmd *cobra.Command, c *connection, args []string) error {
+			t, err := c.find(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if err := checkReleasable(t, force); err != nil {
+				return err
+			}
+			if err := askFirst(cmd, yes, "Nothing will put back a lost pod of "+t.String()+". Release it?", "nothing was released"); err != nil {
+				return err
+			}
+			if err := c.release(cmd.Context(), t); err != nil {
+				return err
+			}
+			show(cmd.OutOrStdout(), t.String()+" released. Its pods keep running, with nothing to look after them.")
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&force, "force", false, "release it even if it is not ready, and so leave a change half made")
+	return cmd
+}
+
+func checkReleasable(t target, force bool) error {
+	_, hasPods := t.engine.(engine.Engine)
+	switch phase, message := t.phase(); {
+	case !hasPods:
+		return fmt.Errorf("%s has no pods to release: deleting it with spec.whenDeleted: Retain leaves its hosts running", t)
+	case t.cluster.CommonSpec().Backup != nil:
+		return fmt.Errorf("%s has spec.backup, whose work nothing would end: remove that first", t)
+	case phase != phaseReady && !force:
+		return fmt.Errorf("%s is not ready (%s): wait for it, or pass --force", t, cmp.Or(message, "the operator has not looked at it"))
+	default:
+		return nil
+	}
+}
+
+// release names the version that was judged. The operator writes status before it starts a step, so none has begun since.
+func (c *connection) release(ctx context.Context, t target) error {
+	version := client.Preconditions{UID: new(t.cluster.GetUID()), ResourceVersion: new(t.cluster.GetResourceVersion())}
+	if err := c.client.Delete(ctx, t.cluster, version, client.PropagationPolicy(metav1.DeletePropagationOrphan)); apierrors.IsConflict(err) {
+		return fmt.Errorf("nothing was released: %s has changed meanwhile, so try again", t)
+	} else if err != nil {
+		return err
+	}
+	if err := c.dropBudget(ctx, t); err != nil {
+		return fmt.Errorf("%w; once %s is gone, finish with `kubectl delete pdb %s`", err, t, t.scope().BaseName())
+	}
+	return nil
+}
+
+// dropBudget waits until the resource is gone, or the operator might make the budget again.
+func (c *connection) dropBudget(ctx context.Context, t target) error {
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, orphaningTime, true, func(ctx context.Context) (bool, error) {
+		_, err := c.get(ctx, t.engine, client.ObjectKeyFromObject(t.cluster))
+		return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for the deletion: %w", err)
+	}
+	budget := &policyv1.PodDisruptionBudget{}
+	err = c.client.Get(ctx, client.ObjectKey{Namespace: t.cluster.GetNamespace(), Name: t.scope().BaseName()}, budget)
+	if err == nil && t.scope().Includes(budget) {
+		err = c.client.Delete(ctx, budget)
+	}
+	return client.IgnoreNotFound(err)
+}
