@@ -29,7 +29,7 @@ func (a *app) backupCommand() *cobra.Command {
 			"backup list s3://backups", "what the bucket holds; needs no Kubernetes"),
 		Args:              oneName,
 		ValidArgsFunction: a.completeName,
-		RunE:              a.connected(o.run),
+		RunE:              a.onCluster(o.run),
 	}
 	cmd.Flags().BoolVar(&o.noWait, "no-wait", false, "return once the Backup is stored")
 	addTimeoutFlag(cmd, &o.timeout)
@@ -41,11 +41,7 @@ func (a *app) backupCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *backupOptions) run(cmd *cobra.Command, c *connection, args []string) error {
-	t, err := c.find(cmd.Context(), args[0])
-	if err != nil {
-		return err
-	}
+func (o *backupOptions) run(cmd *cobra.Command, c *connection, t target) error {
 	if t.cluster.CommonSpec().Backup == nil {
 		return fmt.Errorf("%s has no spec.backup: name a bucket there, and apply that", t)
 	}

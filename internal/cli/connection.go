@@ -129,3 +129,14 @@ func (a *app) connected(run func(*cobra.Command, *connection, []string) error) f
 		return c.explain(run(cmd, c, args))
 	}
 }
+
+// onCluster is for a command whose argument names one.
+func (a *app) onCluster(run func(*cobra.Command, *connection, target) error) func(*cobra.Command, []string) error {
+	return a.connected(func(cmd *cobra.Command, c *connection, args []string) error {
+		t, err := c.find(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd, c, t)
+	})
+}

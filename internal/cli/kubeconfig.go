@@ -15,15 +15,11 @@ func (a *app) kubeconfigCommand() *cobra.Command {
 		Example:           a.examples("kubeconfig prod > prod.kubeconfig", "again whenever the endpoint has moved"),
 		Args:              oneName,
 		ValidArgsFunction: a.completeName,
-		RunE:              a.connected(printKubeconfig),
+		RunE:              a.onCluster(printKubeconfig),
 	}
 }
 
-func printKubeconfig(cmd *cobra.Command, c *connection, args []string) error {
-	t, err := c.find(cmd.Context(), args[0])
-	if err != nil {
-		return err
-	}
+func printKubeconfig(cmd *cobra.Command, c *connection, t target) error {
 	name, secret := t.scope().BaseName(), &corev1.Secret{}
 	machines, ok := t.machines()
 	if !ok {
@@ -36,6 +32,6 @@ func printKubeconfig(cmd *cobra.Command, c *connection, args []string) error {
 	if len(kubeconfig) == 0 || !t.scope().Includes(secret) {
 		return fmt.Errorf("%s has not published a kubeconfig yet: `status %s` says what it waits for", t, t.cluster.GetName())
 	}
-	_, err = cmd.OutOrStdout().Write(kubeconfig)
+	_, err := cmd.OutOrStdout().Write(kubeconfig)
 	return err
 }

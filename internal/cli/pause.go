@@ -29,11 +29,7 @@ func (a *app) editCommand(verb, short string, edit func(*connection, context.Con
 		Example:           "  " + a.program + " " + verb + " cache",
 		Args:              oneName,
 		ValidArgsFunction: a.completeName,
-		RunE: a.connected(func(cmd *cobra.Command, c *connection, args []string) error {
-			t, err := c.find(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
+		RunE: a.onCluster(func(cmd *cobra.Command, c *connection, t target) error {
 			if err := edit(c, cmd.Context(), t); err != nil {
 				return err
 			}

@@ -10,9 +10,11 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine"
 )
 
@@ -29,18 +31,14 @@ func (a *app) releaseCommand() *cobra.Command {
 		Example:           a.examples("release cache", "before another tool takes it over"),
 		Args:              oneName,
 		ValidArgsFunction: a.completeName,
-		RunE: a.connected(func(cmd *cobra.Command, c *connection, args []string) error {
-			t, err := c.find(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
+		RunE: a.onCluster(func(cmd *cobra.Command, c *connection, t target) error {
 			if err := checkReleasable(t, force); err != nil {
 				return err
 			}
 			if err := askFirst(cmd, yes, "Nothing will put back a lost pod of "+t.String()+". Release it?", "nothing was released"); err != nil {
 				return err
 			}
-			if err := c.release(cmd.Context(), t); err != nil {
+			if err := c.release(cmd.Context(), t, force); err != nil {
 				return err
 			}
 			show(cmd.OutOrStdout(), t.String()+" released. Its pods keep running, with nothing to look after them.")
@@ -57,6 +55,8 @@ func checkReleasable(t target, force bool) error {
 	switch phase, message := t.phase(); {
 	case !hasPods:
 		return fmt.Errorf("%s has no pods to release: deleting it with spec.whenDeleted: Retain leaves its hosts running", t)
+	case t.cluster.CommonSpec().DeletionProtection:
+		return fmt.Errorf("%s has spec.deletionProtection: remove that first", t)
 	case t.cluster.CommonSpec().Backup != nil:
 		return fmt.Errorf("%s has spec.backup, whose work nothing would end: remove that first", t)
 	case phase != phaseReady && !force:
@@ -66,13 +66,16 @@ func checkReleasable(t target, force bool) error {
 	}
 }
 
-// release names the version that was judged. The operator writes status before it starts a step, so none has begun since.
-func (c *connection) release(ctx context.Context, t target) error {
-	version := client.Preconditions{UID: new(t.cluster.GetUID()), ResourceVersion: new(t.cluster.GetResourceVersion())}
-	if err := c.client.Delete(ctx, t.cluster, version, client.PropagationPolicy(metav1.DeletePropagationOrphan)); apierrors.IsConflict(err) {
-		return fmt.Errorf("nothing was released: %s has changed meanwhile, so try again", t)
-	} else if err != nil {
-		return err
+func (c *connection) release(ctx context.Context, t target, force bool) error {
+	if t.cluster.CommonSpec().WhenDeleted == v1alpha1.Delete {
+		// Only its pods would show the operator that they were orphaned, and a stopped cluster has none.
+		retain := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"whenDeleted": "Retain"}}`))
+		if err := c.client.Patch(ctx, t.cluster, retain); err != nil {
+			return err
+		}
+	}
+	if err := poll(ctx, func(ctx context.Context) (bool, error) { return c.orphan(ctx, t, force) }); err != nil {
+		return fmt.Errorf("nothing was released: %w", err)
 	}
 	if err := c.dropBudget(ctx, t); err != nil {
 		return fmt.Errorf("%w; once %s is gone, finish with `kubectl delete pdb %s`", err, t, t.scope().BaseName())
@@ -80,9 +83,30 @@ func (c *connection) release(ctx context.Context, t target) error {
 	return nil
 }
 
+func poll(ctx context.Context, done wait.ConditionWithContextFunc) error {
+	return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, orphaningTime, true, done)
+}
+
+// orphan deletes only the version that it has judged. The operator writes status before it starts a step, so none has begun since.
+func (c *connection) orphan(ctx context.Context, t target, force bool) (done bool, err error) {
+	now, err := c.reread(ctx, t)
+	if phase, _ := now.phase(); err != nil || (phase == phasePending && !force) {
+		return false, err
+	}
+	if err := checkReleasable(now, force); err != nil {
+		return false, err
+	}
+	version := client.Preconditions{UID: new(now.cluster.GetUID()), ResourceVersion: new(now.cluster.GetResourceVersion())}
+	err = c.client.Delete(ctx, now.cluster, version, client.PropagationPolicy(metav1.DeletePropagationOrphan))
+	if apierrors.IsConflict(err) {
+		return false, nil
+	}
+	return true, err
+}
+
 // dropBudget waits until the resource is gone, or the operator might make the budget again.
 func (c *connection) dropBudget(ctx context.Context, t target) error {
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, orphaningTime, true, func(ctx context.Context) (bool, error) {
+	err := poll(ctx, func(ctx context.Context) (bool, error) {
 		_, err := c.get(ctx, t.engine, client.ObjectKeyFromObject(t.cluster))
 		return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
 	})

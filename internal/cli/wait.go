@@ -15,11 +15,7 @@ func (a *app) waitCommand() *cobra.Command {
 		Example:           a.examples("wait cache --timeout 30m", "after kubectl apply, in a script"),
 		Args:              oneName,
 		ValidArgsFunction: a.completeName,
-		RunE: a.connected(func(cmd *cobra.Command, c *connection, args []string) error {
-			t, err := c.find(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
+		RunE: a.onCluster(func(cmd *cobra.Command, c *connection, t target) error {
 			return follower{connection: c, out: cmd.ErrOrStderr(), timeout: timeout}.followAll(cmd.Context(), applied{targets: []target{t}})
 		}),
 	}

@@ -53,14 +53,18 @@ func isPassing(scope kube.Scope) bool {
 }
 
 func (p *pass) isAdopting() bool {
-	return p.session.lasting.adoption == adoptionBegun && (isPassing(p.scope) || p.checkAdoption() != nil)
+	return p.session.lasting.adoption == adoptionBegun && (p.hasLostAdoption() || isPassing(p.scope))
+}
+
+func (p *pass) hasLostAdoption() bool {
+	return p.session.lasting.adoption == adoptionBegun && p.scope.Pods().Adoption(p.scope.Cluster) == nil
 }
 
 func (p *pass) checkAdoption() error {
-	switch state := p.session.lasting.adoption; {
-	case state == adoptionBegun && p.scope.Pods().Adoption(p.scope.Cluster) == nil:
+	switch {
+	case p.hasLostAdoption():
 		return errors.New("spec.adopt: is missing, and the members have joined another cluster that they have not taken over: put it back")
-	case state == neverAdopting && isPassing(p.scope):
+	case p.session.lasting.adoption == neverAdopting && isPassing(p.scope):
 		return errors.New("spec.adopt: only an empty cluster can join another, and this one has members of its own: remove it, or make a cluster of another name")
 	default:
 		return nil

@@ -24,7 +24,7 @@ func (p *pass) keepExternal(ctx context.Context) (*plan.Wait, error) {
 		return nil, err
 	case err != nil:
 		return plan.Block(reasonBadExternalAccess, "spec.externalAccess: "+firstLine(err)).Wait, nil
-	case entrance != nil && p.status().ExternalAddress == "" && len(p.inventory.Pods) > 0:
+	case entrance != nil && p.scope.Pods().Security(p.scope.Cluster).ExternalAccess != nil && p.status().ExternalAddress == "" && len(p.inventory.Pods) > 0:
 		return plan.Await("Service " + entrance.Name + " has no address yet").Wait, nil
 	default:
 		return nil, nil
@@ -33,7 +33,9 @@ func (p *pass) keepExternal(ctx context.Context) (*plan.Wait, error) {
 
 func (p *pass) matchExternal(ctx context.Context) error {
 	if p.inventory.External == nil {
-		return p.dropLeftovers(ctx)
+		if err := p.findLeftovers(ctx); err != nil || p.inventory.External == nil {
+			return err
+		}
 	}
 	var errs []error
 	unwanted, held := maps.Clone(p.inventory.External), p.holdsStill()
@@ -64,17 +66,14 @@ func (p *pass) matchService(ctx context.Context, wanted *corev1.Service, held bo
 	return p.Client.Create(ctx, wanted)
 }
 
-// dropLeftovers goes by the entrance, which is deleted last, so that other clusters need list nothing.
-func (p *pass) dropLeftovers(ctx context.Context) error {
+// findLeftovers goes by the entrance, which is deleted last, so that other clusters need list nothing.
+func (p *pass) findLeftovers(ctx context.Context) (err error) {
 	key := client.ObjectKey{Namespace: p.scope.Cluster.GetNamespace(), Name: p.scope.EntranceName()}
 	if err := p.Client.Get(ctx, key, &corev1.Service{}); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	services, err := p.scope.ListExternal(ctx, p.reader)
-	if err != nil {
-		return err
-	}
-	return p.dropServices(ctx, services)
+	p.inventory.External, err = p.scope.ListExternal(ctx, p.reader)
+	return err
 }
 
 // dropServices takes them in order of name, in which the entrance follows the members.

@@ -15,7 +15,24 @@ func (p *pass) edit(ctx context.Context, object client.Object, change func()) er
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
 	}
+	if p.scope.Owns(object) && !p.scope.Owns(before) && p.scope.Cluster.GetDeletionTimestamp() == nil {
+		if err := p.checkNotDeleted(ctx); err != nil {
+			return err
+		}
+	}
 	return p.Client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// checkNotDeleted comes before an orphan is taken back. It may have been orphaned just now, so as to outlive the resource.
+func (p *pass) checkNotDeleted(ctx context.Context) error {
+	now := p.Engine.New()
+	if err := p.API.Get(ctx, client.ObjectKeyFromObject(p.scope.Cluster), now); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if now.GetUID() != p.scope.Cluster.GetUID() || now.GetDeletionTimestamp() != nil {
+		return errCached
+	}
+	return nil
 }
 
 // annotate sets annotations, and removes those whose value is empty.

@@ -14,7 +14,7 @@ import (
 // It notes them first: a database that is left to stream with no pod fills its disks with the log.
 func (p *pass) keepStreams(ctx context.Context) (broken string, err error) {
 	streamer, streams := p.Engine.(engine.Streamer)
-	if !streams || !p.status().Formed || p.restoration().closes() {
+	if !streams || !p.status().Formed || p.restoration().closes() || p.isAdopting() {
 		return "", nil
 	}
 	if !p.session.lasting.streams {

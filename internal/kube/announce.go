@@ -9,6 +9,7 @@ import (
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/agent"
+	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -27,7 +28,10 @@ const (
 const balancerPatience = 5 * time.Minute
 
 func (s Scope) external() *v1alpha1.ExternalAccess {
-	return s.Pods().Security(s.Cluster).ExternalAccess
+	if pods, has := s.Engine.(engine.Engine); has {
+		return pods.Security(s.Cluster).ExternalAccess
+	}
+	return nil
 }
 
 // outsideName is empty without a domain.

@@ -52,32 +52,30 @@ func (s Scope) ListExternal(ctx context.Context, reader client.Reader) (map[stri
 }
 
 // ExternalServices renders them, with the entrance first. A member keeps its own for as long as its pod announces it.
-func (s Scope) ExternalServices(members []*plan.Member, inv Inventory, closed bool) (services []*corev1.Service) {
+func (s Scope) ExternalServices(members []*plan.Member, inv Inventory, closed bool) []*corev1.Service {
 	wanted := cmp.Or(s.external(), &v1alpha1.ExternalAccess{})
+	entrance := s.clientService(s.EntranceName(), closed)
+	entrance.Spec.Type = serviceType(wanted.Type)
+	services := []*corev1.Service{entrance}
 	for _, m := range members {
 		pod, service := inv.Pods[m.Name], s.service(s.ObjectName(m))
-		if service.Spec.Type = serviceType(wanted.Type, externalType(pod)); service.Spec.Type == "" {
-			continue
+		announced := externalType(pod)
+		if kept := inv.External[service.Name]; pod == nil && kept != nil {
+			announced = v1alpha1.ExternalType(kept.Spec.Type) // it may be put back as it was
 		}
+		service.Spec.Type = serviceType(wanted.Type, announced)
+		entrance.Spec.Type = serviceType(v1alpha1.ExternalType(entrance.Spec.Type), announced)
 		// A server answers for itself whether it is ready, and a redirect must not wait for its kubelet.
 		service.Spec.Selector[LabelMember], service.Spec.PublishNotReadyAddresses = m.Name, true
 		if port := announcedPort(pod); port != 0 {
 			service.Spec.Ports[0].NodePort, service.Spec.Ports[0].TargetPort = port, intstr.FromInt32(port)
 		}
-		announced := ""
 		if m.Pod != nil && !s.Pods().Needs().AnnouncesIP {
-			announced = m.Pod.Announced
+			service.Annotations[annotationDNSName] = m.Pod.Announced
 		}
-		services = append(services, s.asExternal(service, wanted, announced))
+		services = append(services, service)
 	}
-	entrance := s.clientService(s.EntranceName(), closed)
-	if entrance.Spec.Type = serviceType(wanted.Type); entrance.Spec.Type == "" && len(services) > 0 {
-		entrance.Spec.Type = services[0].Spec.Type
-	}
-	if entrance.Spec.Type == "" {
-		return nil
-	}
-	return append([]*corev1.Service{s.asExternal(entrance, wanted, "")}, services...)
+	return slices.DeleteFunc(services, func(service *corev1.Service) bool { return !s.annotateExternal(service, wanted, inv) })
 }
 
 // serviceType serves all the ways, since a load balancer has a node port too. It is empty if none needs a Service.
@@ -90,14 +88,31 @@ func serviceType(ways ...v1alpha1.ExternalType) corev1.ServiceType {
 	return ""
 }
 
-func (s Scope) asExternal(service *corev1.Service, access *v1alpha1.ExternalAccess, announced string) *corev1.Service {
-	service.Labels[LabelRole] = RoleExternal
-	if names := slices.Compact(strings.Fields(announced + " " + s.outsideName(service.Name, access))); len(names) > 0 {
+// annotateExternal returns false for a Service that is not to be. A balancer that the spec no longer has keeps the
+// annotations that the entrance has had, since without them it might turn public.
+func (s Scope) annotateExternal(service *corev1.Service, access *v1alpha1.ExternalAccess, inv Inventory) bool {
+	given := access.Annotations
+	if service.Spec.Type == corev1.ServiceTypeLoadBalancer && access.Type != v1alpha1.ExternalLoadBalancer {
+		model := cmp.Or(inv.External[service.Name], inv.External[s.EntranceName()])
+		if model == nil {
+			return false
+		}
+		given = map[string]string{}
+		for key := range strings.FieldsSeq(model.Annotations[annotationKeys]) {
+			given[key] = model.Annotations[key]
+		}
+		if model.Name != service.Name {
+			delete(given, annotationDNSName)
+		}
+	}
+	names := slices.Compact(strings.Fields(service.Annotations[annotationDNSName] + " " + s.outsideName(service.Name, access)))
+	service.Labels[LabelRole], service.Annotations = RoleExternal, map[string]string{}
+	if len(names) > 0 {
 		service.Annotations[annotationDNSName] = strings.Join(names, ",")
 	}
-	maps.Copy(service.Annotations, access.Annotations)
+	maps.Copy(service.Annotations, given)
 	service.Annotations[annotationKeys] = strings.Join(slices.Sorted(maps.Keys(service.Annotations)), " ")
-	return service
+	return service.Spec.Type != ""
 }
 
 // MatchExternal makes a Service like the wanted one, and leaves what Kubernetes and the cloud have put there.
@@ -105,9 +120,6 @@ func (s Scope) MatchExternal(service, wanted *corev1.Service) {
 	s.Own(service)
 	service.Spec.Type, service.Spec.Selector = wanted.Spec.Type, wanted.Spec.Selector
 	service.Spec.Ports[0].TargetPort = wanted.Spec.Ports[0].TargetPort
-	if s.external() == nil {
-		return // Without its annotations, an internal balancer might turn into a public one.
-	}
 	for key := range strings.FieldsSeq(service.Annotations[annotationKeys]) {
 		delete(service.Annotations, key)
 	}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine/redis"
 	"theseus.dev/theseus/internal/kube"
 	"theseus.dev/theseus/internal/plan"
@@ -103,7 +104,7 @@ func TestWhatAPodsStatusMeans(t *testing.T) {
 }
 
 func TestOnlyThisClustersHostnamesAreOurs(t *testing.T) {
-	access := scope(t, `{}`).Access("", "")
+	access := scope(t, `{}`).Access("", credentials.Set{})
 	if name, ours := access.MemberAt(access.Hostname(member())); !ours || name != "cache-7" {
 		t.Errorf("got %q, %v", name, ours)
 	}

@@ -56,7 +56,7 @@ func checkLongestName(t *testing.T, api client.Client) {
 		var refusal error
 		for _, object := range []client.Object{
 			pod, trial, s.Claim(m, template.Storage), s.Services(false)[0], s.Services(false)[1], s.ClientSecret("", ""), s.ControlSecret("x"),
-			s.Budget(3, true), s.NetworkPolicy(v1alpha1.NetworkPolicy{}, "operators"),
+			s.Budget(3, true), s.NetworkPolicy(v1alpha1.NetworkPolicy{}, "operators", nil),
 		} {
 			if err := api.Create(t.Context(), object, client.DryRunAll); err != nil {
 				refusal = err

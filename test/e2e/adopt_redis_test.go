@@ -160,6 +160,16 @@ func TestAdoptAbandoned(t *testing.T) {
 		c.awaitCondition(v1alpha1.ConditionReady, "Following", "")
 	})
 
+	c.stage("make the resource again without spec.adopt", func() {
+		adopt := c.spec.Adopt
+		c.kubectl("delete", "rediscluster", name, "--cascade=orphan")
+		c.spec.Adopt = nil
+		c.submit()
+		c.awaitCondition(v1alpha1.ConditionStalled, "InvalidSpec", "spec.adopt: is missing")
+		c.spec.Adopt = adopt
+	})
+
+	c.submit()
 	c.intend(v1alpha1.IntentAbandon)
 	c.awaitCondition(v1alpha1.ConditionReady, "Abandoned", "")
 	c.wantEqual("pods and claims", len(c.pods())+len(c.claims()), 0)
@@ -205,4 +215,17 @@ func TestAdoptReleased(t *testing.T) {
 	c.await("the old servers to be forgotten", func() bool { return strings.Count(c.theseus("shell", "heir", "--", "cluster", "nodes"), "@") == 4 })
 	c.load.wantNothingMissing()
 	c.dropLoad()
+}
+
+func TestAdoptReleasedWhileStopped(t *testing.T) {
+	spec := onVolumes(valkey91, 1, 0)
+	spec.WhenDeleted = v1alpha1.Delete
+	c := create(t, spec)
+	c.load.stop()
+	c.spec.Shards = 0
+	c.follow()
+	c.theseus("release", name, "--yes")
+	c.spec.Shards = 1
+	c.follow()
+	c.load.wantNothingMissing()
 }

@@ -93,13 +93,19 @@ func (d *database) connect() {
 	d.t.Helper()
 	d.client = d.startClient()
 	d.store = writes.NewFoundationDB(d.FoundationDBTerminal(d.client.Name))
-	d.t.Cleanup(func() { d.store.Close() })
+	d.t.Cleanup(func() {
+		defer d.store.Close()
+		d.finish() // which reads from it
+	})
 }
 
 func (d *database) startClient() *corev1.Pod {
 	d.t.Helper()
 	pod := d.FoundationDBClient(name, d.spec.Image)
 	pod.Spec.NodeName = cmp.Or(d.clientNode, pod.Spec.NodeName)
+	pod.Spec.Containers[0].Env = slices.DeleteFunc(pod.Spec.Containers[0].Env, func(v corev1.EnvVar) bool {
+		return d.spec.TLS.Disabled && strings.HasPrefix(v.Name, "FDB_TLS_")
+	})
 	d.must(d.Client.Create(d.ctx(), pod))
 	d.await("the client's pod to run", func() bool {
 		d.must(d.Client.Get(d.ctx(), d.Key(pod.Name), pod))

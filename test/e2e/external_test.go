@@ -203,14 +203,17 @@ func TestExternalCassandra(t *testing.T) {
 // wantEveryMemberReached has a new client find and verify them all, from the one address that it is given.
 func (r *ring) wantEveryMemberReached(login writes.CassandraLogin) {
 	r.t.Helper()
-	store, err := writes.DialCassandra(login)
-	r.must(err)
-	defer store.Close()
-	reached := map[string]bool{}
-	r.await("a query to reach each member", func() bool {
-		address, err := store.Text(r.ctx(), "SELECT listen_address FROM system.local")
+	// The driver takes that address for the member that answered first, and its next connection there may reach another.
+	r.await("one client to reach each member", func() bool {
+		store, err := writes.DialCassandra(login)
 		r.must(err)
-		reached[address] = true
+		defer store.Close()
+		reached := map[string]bool{}
+		for range 2 * len(r.pods()) {
+			address, err := store.Text(r.ctx(), "SELECT listen_address FROM system.local")
+			r.must(err)
+			reached[address] = true
+		}
 		return len(reached) == len(r.pods())
 	})
 }

@@ -28,7 +28,7 @@ var knobName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 func (e Engine) Validate(c v1alpha1.Cluster) error {
 	spec, wanted := foundationDBOf(c).Spec, plannerSpec(c)
 	errs, members := []error{validateKnobs("spec", spec.Config), engine.ValidateCommon(c.CommonSpec(), name), validateCounts(wanted), validateFolder(spec.Backup)}, 0
-	errs = append(errs, validateAdoption(spec))
+	errs = append(errs, validateAdoption(c.GetName(), spec))
 	if objection := planner.Unsupported(wanted.Guess); objection != "" {
 		if spec.Version != "" {
 			objection = strings.Replace(objection, "spec.image", "spec.version", 1)
@@ -47,7 +47,7 @@ func (e Engine) Validate(c v1alpha1.Cluster) error {
 	return errors.Join(errs...)
 }
 
-func validateAdoption(spec v1alpha1.FoundationDBClusterSpec) error {
+func validateAdoption(cluster string, spec v1alpha1.FoundationDBClusterSpec) error {
 	if spec.Adopt == nil {
 		return nil
 	}
@@ -56,6 +56,8 @@ func validateAdoption(spec v1alpha1.FoundationDBClusterSpec) error {
 		return fmt.Errorf("spec.adopt.connectionString: %w: copy it from the cluster file", err)
 	}
 	switch secure := strings.HasSuffix(connection.Coordinators[0], ":tls"); {
+	case strings.HasPrefix(connection.Coordinators[0], cluster+"-"+name+"-"):
+		return errors.New("metadata.name: the old processes go by the names that the members would get: choose another")
 	case secure && spec.TLS.SecretName == "":
 		return errors.New("spec.tls.secretName: the old database has TLS: name a certificate that it trusts, with its CA")
 	case !secure && !spec.TLS.Disabled:

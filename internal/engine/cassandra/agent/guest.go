@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
@@ -23,7 +25,7 @@ func (m *member) visit(ctx context.Context, seeds []string, use func(session) er
 		return err
 	}
 	var failure error
-	for _, seed := range seeds {
+	for _, seed := range reachable(ctx, seeds) {
 		entered := false
 		err := withSessionAt(hostPort(seed, wire.Port), credentials.PeerConfig(set.TLS), login{set.Guest.User, set.Guest.Password}, func(s session) error {
 			entered = true
@@ -35,6 +37,24 @@ func (m *member) visit(ctx context.Context, seeds []string, use func(session) er
 		failure = cmp.Or(failure, fmt.Errorf("%s: %w", seed, err))
 	}
 	return cmp.Or(failure, errors.New("no seed is named"))
+}
+
+// reachable knocks at all at once, since each seed that is gone would cost a whole time-out.
+func reachable(ctx context.Context, seeds []string) []string {
+	open := make([]string, len(seeds))
+	var knocking sync.WaitGroup
+	for i, seed := range seeds {
+		knocking.Go(func() {
+			if conn, err := (&net.Dialer{Timeout: resolveTimeout}).DialContext(ctx, "tcp", hostPort(seed, wire.Port)); err == nil {
+				open[i], _ = seed, conn.Close()
+			}
+		})
+	}
+	knocking.Wait()
+	if open = slices.DeleteFunc(open, func(seed string) bool { return seed == "" }); len(open) > 0 {
+		return open
+	}
+	return seeds[:min(len(seeds), 1)] // for its error
 }
 
 func (m *member) serveSurvey(w http.ResponseWriter, r *http.Request) {

@@ -44,7 +44,7 @@ func FuzzReplication(f *testing.F) {
 }
 
 func TestAFactorCannotEndItsStatement(t *testing.T) {
-	equal(t, alterReplication("k", map[string]int{"a': 0} --": 1}), "ALTER KEYSPACE k WITH replication = {'class': 'NetworkTopologyStrategy', 'a'': 0} --': 1}")
+	equal(t, alterReplication("k", map[string]int{"a': 0} --": 1}), `ALTER KEYSPACE "k" WITH replication = {'class': 'NetworkTopologyStrategy', 'a'': 0} --': 1}`)
 }
 
 func TestGossip(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"theseus.dev/theseus/internal/engine/cassandra/wire"
 	"theseus.dev/theseus/internal/plan"
 	"theseus.dev/theseus/internal/safety"
 )
@@ -41,10 +42,23 @@ func (p *planner) foreignSeeds() []string {
 	return p.spec.Adopt.Seeds
 }
 
-// refuseTakenDatacenter keeps a member out of one in which only strangers run.
+// findTaken keeps a datacenter foreign though the spec names it, if strangers run in it and no member ever has.
+func (r *ring) findTaken(datacenters []string) {
+	for _, datacenter := range datacenters {
+		nodes := r.filter(func(n *node) bool { return n.Datacenter == datacenter })
+		begun := slices.ContainsFunc(r.cluster.Members, func(m *plan.Member) bool {
+			return datacenterOf(m.Group) == datacenter && (m.Joined || m.Identity != "" || (r.server(m) != nil && !r.holdsNothing(m)))
+		})
+		if !begun && slices.ContainsFunc(nodes, func(n *node) bool { return n.Live && n.Mode != wire.Joining }) {
+			for _, n := range nodes {
+				n.foreign = n.member == nil
+			}
+		}
+	}
+}
+
 func (p *planner) refuseTakenDatacenter(m *plan.Member) plan.Decision {
-	nodes := p.owners(datacenterOf(m.Group))
-	if slices.ContainsFunc(nodes, func(n *node) bool { return n.member != nil }) || !slices.ContainsFunc(nodes, func(n *node) bool { return n.Live }) {
+	if !slices.Contains(p.foreignDatacenters(), datacenterOf(m.Group)) {
 		return plan.Decision{}
 	}
 	return refuseDatacenter(datacenterOf(m.Group))

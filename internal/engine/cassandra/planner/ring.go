@@ -48,6 +48,7 @@ func (e *Engine) readRing(c *plan.Cluster) *ring {
 		}
 	}
 	r.tieUnnamed()
+	r.findTaken(ours)
 	r.judgeAll()
 	return r
 }

@@ -62,7 +62,7 @@ func (p *planner) refuseUpgrade() plan.Decision {
 func (p *planner) awaitOldDatabase() plan.Decision {
 	d := p.awaitDatabase()
 	if d.Wait != nil && d.Wait.Kind == plan.Trouble && !p.db.Answered {
-		return plan.AwaitOldCluster(d.Wait.Message + "; the members need a route to the coordinators, and their major and minor version")
+		return plan.AwaitOldCluster(d.Wait.Message + "; the members need a route to the coordinators, and their major and minor version: to correct the spec, set its intent to Abandon first")
 	}
 	return d
 }
@@ -70,6 +70,11 @@ func (p *planner) awaitOldDatabase() plan.Decision {
 func (p *planner) awaitConsent() plan.Decision {
 	if p.spec.Adopt.Intent != v1alpha1.IntentTakeOver {
 		return plan.AwaitConsent()
+	}
+	for _, process := range p.db.Processes {
+		if s := p.servers.Answered[process.Member]; s != nil && s.Run != process.Run {
+			return plan.AwaitOldCluster("another process goes by the name " + process.Member + ": if it is an old one, abandon this adoption, and begin again under another name")
+		}
 	}
 	// The spec has defaults, which must not lower the redundancy or refill all storage unasked.
 	if have, wanted := p.db.Configuration, p.spec.Configuration; have.Redundancy != wanted.Redundancy || have.Engine != wanted.Engine {
@@ -127,6 +132,17 @@ func (p *planner) leave() plan.Decision {
 		p.include,
 		func() plan.Decision { return p.l.Dismiss(last, abandoned) },
 	)
+}
+
+// neverGotIn tells that every member has long looked for the database in vain, and has nothing of it.
+func (p *planner) neverGotIn() bool {
+	return !p.cluster.Formed && !p.db.Answered && !p.db.Pending && !slices.ContainsFunc(p.cluster.Members, func(m *plan.Member) bool {
+		s := p.server(m)
+		if s == nil {
+			return m.Joined || (!m.Leaving && !m.Blank())
+		}
+		return m.Joined || s.Used || (!s.Connection.IsZero() && s.UptimeSeconds < settlingSeconds)
+	})
 }
 
 // isLastOut tells the member that leaves an abandoned adoption with no exclusion, which nobody could take back.

@@ -83,6 +83,9 @@ func (p *planner) wasInside(m *plan.Member) bool {
 
 // neverRan tells a member that cannot have been in the database.
 func (p *planner) neverRan(m *plan.Member) bool {
+	if p.abandons() && p.neverGotIn() {
+		return true
+	}
 	if m.Joined || m.Identity != "" || p.processes[m.Name] != nil {
 		return false
 	}

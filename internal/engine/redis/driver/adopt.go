@@ -39,10 +39,19 @@ func (d *Driver) describeAdoption(ctx context.Context, servers *planner.Servers,
 		return nil
 	})
 	if member != nil && foreign != nil {
-		users := foreign.readUsers(ctx)
-		servers.Old.LockedOut = lockedOut(users, member.readUsers(ctx))
-		servers.Old.WrongPassword = slices.Contains(servers.Old.LockedOut, wire.ClientUser) && len(users[wire.ClientUser]) > 0
+		compareUsers(ctx, foreign, member, servers.Old)
 	}
+}
+
+func compareUsers(ctx context.Context, foreign, member *server, into *planner.OldCluster) {
+	old, oldErr := foreign.readUsers(ctx)
+	ours, oursErr := member.readUsers(ctx)
+	if err := cmp.Or(oldErr, oursErr); err != nil {
+		into.UsersProblem = err.Error()
+		return
+	}
+	into.LockedOut = lockedOut(old, ours)
+	into.WrongPassword = slices.Contains(into.LockedOut, wire.ClientUser) && len(old[wire.ClientUser]) > 0
 }
 
 func (d *Driver) readLogin(ctx context.Context, s *server) planner.Login {
@@ -79,16 +88,16 @@ func (d *Driver) setLogin(ctx context.Context, step planner.SetLogin) error {
 	return s.Do(ctx, "CONFIG", "SET", "masteruser", login.User, "masterauth", login.Password, keyNoFailover, noFailover).Err()
 }
 
-// readUsers returns the hashed passwords of each user that can log in with one. It is empty if the server does not say.
-func (s *server) readUsers(ctx context.Context) map[string][]string {
-	lines, _ := s.Do(ctx, "ACL", "LIST").Strings()
+// readUsers returns the hashed passwords of each user that can log in.
+func (s *server) readUsers(ctx context.Context) (map[string][]string, error) {
+	lines, err := s.Do(ctx, "ACL", "LIST").Strings()
 	users := map[string][]string{}
 	for _, line := range lines {
 		if words := strings.Fields(line); len(words) > 2 && slices.Contains(words[2:], "on") {
 			users[words[1]] = slices.DeleteFunc(words[2:], func(word string) bool { return !strings.HasPrefix(word, "#") })
 		}
 	}
-	return users
+	return users, err
 }
 
 // lockedOut lists, in order, the old cluster's users of whose passwords the members take none. One with no password counts.

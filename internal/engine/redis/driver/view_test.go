@@ -70,7 +70,7 @@ func TestAbsentNodesAreMergedFromAllAccounts(t *testing.T) {
 		serverWith(t, lineA, lineB, with(lineC, ",c.ours", ""), "H 10.0.0.8:6379@16379 handshake - 0 0 0 disconnected"),
 		serverWith(t, lineB, lineA, with(lineC, "slave A", "master,fail -")+" 7", "F ::1:6379@16379,f.theirs slave B 0 0 2 connected"),
 	).Absent
-	want := []planner.Node{{ID: "C", Member: "c", Slots: planner.Slots{{First: 7, Last: 7}}}, {ID: "F", Foreign: true, Follows: "B"}}
+	want := []planner.Node{{ID: "C", Member: "c", Heard: true, Slots: planner.Slots{{First: 7, Last: 7}}}, {ID: "F", Foreign: true, Heard: true, Follows: "B"}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

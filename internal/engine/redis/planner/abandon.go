@@ -44,12 +44,12 @@ func isNodeOf(node Node, m *plan.Member) bool { return node.Member == m.Name || 
 // awaitForgetting keeps the members on record until upkeep has had every old server forget them.
 func (p *planner) awaitForgetting() plan.Decision {
 	for _, node := range p.servers.Absent {
-		switch ours := node.Member != "" || slices.ContainsFunc(p.own, func(m *plan.Member) bool { return isNodeOf(node, m) }); {
-		case ours:
+		if node.Member != "" || slices.ContainsFunc(p.own, func(m *plan.Member) bool { return isNodeOf(node, m) }) {
 			return plan.Await("the old servers are forgetting the members")
-		case node.Heard && len(p.own) > 0:
-			return plan.AwaitOldCluster("a server that does not answer would remember the members: " + p.servers.old().Problem)
 		}
+	}
+	if p.missesOldServer() && len(p.own) > 0 {
+		return plan.AwaitOldCluster("a server that does not answer would remember the members: " + p.servers.old().Problem)
 	}
 	return plan.Decision{}
 }

@@ -103,6 +103,9 @@ func (p *planner) awaitConsent() plan.Decision {
 }
 
 func (p *planner) refuseTakeOver() plan.Decision {
+	if problem := p.servers.old().UsersProblem; problem != "" {
+		return plan.AwaitOldCluster("its users cannot be compared with those of the members: " + problem)
+	}
 	if p.servers.old().WrongPassword {
 		return plan.RefuseAdoption("clients would be sent to members that refuse their password: name the old one in spec.auth.passwordSecret")
 	}
@@ -136,6 +139,9 @@ func (p *planner) takeOver() plan.Decision {
 
 // release waits until the old servers agree that they own nothing, since they hear no more from then on.
 func (p *planner) release() plan.Decision {
+	if p.missesOldServer() {
+		return plan.AwaitOldCluster("a server that does not answer could still be elected: " + p.servers.old().Problem)
+	}
 	var steps []plan.Step
 	for _, m := range p.foreign {
 		if p.holdsOriginals(m) {
@@ -144,6 +150,11 @@ func (p *planner) release() plan.Decision {
 		steps = append(steps, Release{Node: m})
 	}
 	return p.onceAgreed(steps)
+}
+
+// missesOldServer tells that one runs, by its peers' word, and does not answer.
+func (p *planner) missesOldServer() bool {
+	return slices.ContainsFunc(p.servers.Absent, func(node Node) bool { return node.Heard && node.Member == "" })
 }
 
 // mayForget leaves the old cluster's dead to its owner. Those that were taken over may go by any name.

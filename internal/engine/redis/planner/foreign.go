@@ -20,7 +20,9 @@ type OldCluster struct {
 	Problem string `json:"problem,omitempty"`
 	// LockedOut lists its users that could not log in to a member as they do now.
 	LockedOut []string `json:"lockedOut,omitempty"`
-	// WrongPassword is true if the default user is among them, and has a password.
+	// UsersProblem says why that is not known.
+	UsersProblem string `json:"usersProblem,omitempty"`
+	// WrongPassword is true if the default user is locked out, and has a password.
 	WrongPassword bool `json:"wrongPassword,omitempty"`
 }
 

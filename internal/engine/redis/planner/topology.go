@@ -205,6 +205,8 @@ func (t *topology) awaitAgreement() plan.Decision {
 		return plan.Await(t.behind.Name + " has yet to catch up on " + t.server(t.behind).Behind[0])
 	case !t.accounted():
 		return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, "not every slot has one owner that answers")
+	case t.moving && t.servers.Old != nil:
+		return plan.AwaitOldCluster("slots are on their way from one server to another")
 	case t.moving:
 		return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, "slots are on their way to or from a member that does not answer")
 	default:
