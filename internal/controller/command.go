@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -14,6 +15,9 @@ import (
 
 	"theseus.dev/theseus/internal/engine"
 )
+
+// gcPercent trades a little time for memory, since nearly all of the heap is caches and connections that last.
+const gcPercent = 40
 
 // Command returns the subcommand that runs the operator.
 func Command(engines []engine.Kind) *cobra.Command {
@@ -26,6 +30,7 @@ func Command(engines []engine.Kind) *cobra.Command {
 			if options.MaxDataMoves < 0 {
 				return errors.New("--max-data-moves must not be negative: 0 means no cap")
 			}
+			debug.SetGCPercent(gcPercent)
 			logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
 			log.SetLogger(logger)
 			klog.SetLogger(logger)

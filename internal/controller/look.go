@@ -116,13 +116,25 @@ func (p *pass) decide(ctx context.Context) {
 	if !p.restoration().closes() { // it has no clients to spare
 		p.cluster.NextWindow = engine.NextWindow(c.CommonSpec().Updates.Windows, p.now)
 	}
-	p.model = p.session.driver.Observe(ctx, c, p.cluster)
+	p.model = p.observe(ctx, c)
 	p.cluster.Hold = p.hold(func() ([]v1alpha1.BackupSource, *plan.Wait) { return plan.Sources(p.cluster, p.model) })
 	p.verdict = plan.Next(p.cluster, p.model)
+	if p.hasLostAdoption() {
+		// The planner would take the old servers for lost members, and have a stale copy take over.
+		p.verdict.Steps, p.verdict.Upkeep = slices.DeleteFunc(p.verdict.Steps, func(step plan.Step) bool { return !isSharedStep(step) }), nil
+	}
 	p.queueForTurn()
 	if invalid != nil {
 		p.verdict.Wait = plan.Block(plan.ReasonInvalidSpec, firstLine(invalid)).Wait
 	}
+}
+
+// observe only glances if the pass goes by the cache, since it then looks again before any step.
+func (p *pass) observe(ctx context.Context, c v1alpha1.Cluster) engine.Model {
+	if glancer, can := p.session.driver.(engine.Glancer); can && p.session.settled && p.reader != p.API {
+		return glancer.Glance(ctx, c, p.cluster)
+	}
+	return p.session.driver.Observe(ctx, c, p.cluster)
 }
 
 // validate also judges the spec by what the cluster has been.

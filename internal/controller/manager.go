@@ -128,7 +128,7 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 			DefaultNamespaces: cachedNamespaces(options.Namespaces),
 			DefaultTransform:  cache.TransformStripManagedFields(),
 			ByObject: map[client.Object]cache.ByObject{
-				&corev1.Pod{}: {Label: ours}, &corev1.PersistentVolumeClaim{}: {Label: ours},
+				&corev1.Pod{}: {Label: ours, Transform: slimPod}, &corev1.PersistentVolumeClaim{}: {Label: ours},
 				&corev1.Service{}: {Label: ours}, &policyv1.PodDisruptionBudget{}: {Label: ours},
 			},
 		},
@@ -140,4 +140,11 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 		HealthProbeBindAddress:        options.HealthAddress,
 		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
 	})
+}
+
+func slimPod(object any) (any, error) {
+	if pod, ok := object.(*corev1.Pod); ok {
+		kube.Slim(pod)
+	}
+	return object, nil
 }

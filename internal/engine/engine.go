@@ -112,6 +112,11 @@ type Driver interface {
 	Close()
 }
 
+// Glancer is a Driver that can tell cheaply that a cluster at rest is as it was. No step is ever started on a glance.
+type Glancer interface {
+	Glance(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) Model
+}
+
 // Site is what a server must know of its pod.
 type Site struct {
 	// Hostname is the pod's DNS name.

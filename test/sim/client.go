@@ -12,6 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"theseus.dev/theseus/internal/kube"
 )
 
 // apiClient is an operator's client.Client. A call that it does not implement panics.
@@ -23,11 +25,21 @@ type apiClient struct {
 }
 
 func (c apiClient) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
-	return c.cached.Get(ctx, key, into, opts...)
+	err := c.cached.Get(ctx, key, into, opts...)
+	if pod, ok := into.(*corev1.Pod); ok && err == nil {
+		kube.Slim(pod)
+	}
+	return err
 }
 
 func (c apiClient) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
-	return c.cached.List(ctx, into, opts...)
+	err := c.cached.List(ctx, into, opts...)
+	if pods, ok := into.(*corev1.PodList); ok {
+		for i := range pods.Items {
+			kube.Slim(&pods.Items[i])
+		}
+	}
+	return err
 }
 
 // write hands the stored object back only if the reply arrives.

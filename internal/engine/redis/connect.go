@@ -30,6 +30,15 @@ func (Engine) Connect(_ v1alpha1.Cluster, access engine.Access) engine.Driver {
 
 // Observe asks pods that are starting too: a server answers sooner than its kubelet reports it.
 func (n connection) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) engine.Model {
+	return newModel(c, n.Driver.Observe(ctx, n.aimAt(c, cluster)))
+}
+
+func (n connection) Glance(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) engine.Model {
+	return newModel(c, n.Driver.Glance(ctx, n.aimAt(c, cluster)))
+}
+
+// aimAt hands the driver its share of the spec, and returns the members to ask.
+func (n connection) aimAt(c v1alpha1.Cluster, cluster *plan.Cluster) []driver.Target {
 	var targets []driver.Target
 	for _, m := range cluster.Members {
 		if m.Askable() {
@@ -42,7 +51,7 @@ func (n connection) Observe(ctx context.Context, c v1alpha1.Cluster, cluster *pl
 		seeds = adopt.Addresses
 	}
 	n.Adopt(seeds)
-	return newModel(c, n.Driver.Observe(ctx, targets))
+	return targets
 }
 
 func (n connection) Receipt(ctx context.Context, m *plan.Member) (credentials.Receipt, error) {

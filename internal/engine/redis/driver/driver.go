@@ -55,6 +55,9 @@ type Driver struct {
 	options  Options
 	sessions map[Target]*session
 	seen     *view
+	// calm is the last observation, if a glance may build on it, and turn is the last server whose table one read.
+	calm *planner.Servers
+	turn int
 	// seeds are empty unless a cluster is being adopted.
 	seeds []string
 
@@ -90,6 +93,7 @@ func (d *Driver) LimitSlotsPerSecond(n int) { d.throttle.perSecond = n }
 // Start starts one wave on the servers last observed. It may leave part of the work, which the
 // next plan then holds. A *plan.RefusedError among its errors is one that retrying will not cure.
 func (d *Driver) Start(ctx context.Context, steps []plan.Step) error {
+	d.calm = nil
 	var meets []planner.Meet
 	var failovers []planner.Failover
 	var moves []planner.MoveSlots

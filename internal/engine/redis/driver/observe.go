@@ -44,6 +44,9 @@ func (d *Driver) Observe(ctx context.Context, targets []Target) *planner.Servers
 	servers.Unclaimed = d.seen.findUnclaimed(ctx, servers.Absent)
 	servers.FixedSettings = d.catalogs.fixedSettings(ctx, slices.DeleteFunc(slices.Clone(answered), func(s *server) bool { return s.foreign }))
 	d.describeAdoption(ctx, servers, problem)
+	if d.calm = nil; d.seen.isCalm(servers) {
+		d.calm = servers
+	}
 	return servers
 }
 

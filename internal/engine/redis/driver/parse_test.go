@@ -15,7 +15,7 @@ const (
 )
 
 func TestAFailedReadIsNeverZero(t *testing.T) {
-	st, err := newState(ownLine, wire.ParseInfo(clusterInfo), wire.ParseInfo(serverInfo))
+	st, err := stateOf(ownLine, clusterInfo, serverInfo)
 	if err != nil || st.keys != 4 || !st.otherDatabases || st.self.slots.String() != "0-99,120" || len(st.open) != 2 {
 		t.Fatalf("got %+v, %v", st, err)
 	}
@@ -28,7 +28,7 @@ func TestAFailedReadIsNeverZero(t *testing.T) {
 		"no memory":   {ownLine, clusterInfo, with(serverInfo, "used_memory", "other")},
 		"bad keys":    {ownLine, clusterInfo, with(serverInfo, "keys=3", "keys=")},
 	} {
-		if _, err := newState(texts[0], wire.ParseInfo(texts[1]), wire.ParseInfo(texts[2])); err == nil {
+		if _, err := stateOf(texts[0], texts[1], texts[2]); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}
@@ -74,7 +74,7 @@ func checkSlots(t *testing.T, slots planner.Slots) {
 func FuzzState(f *testing.F) {
 	f.Add(ownLine+lineB+"\n"+lineC, clusterInfo, serverInfo)
 	f.Fuzz(func(t *testing.T, nodes, cluster, info string) {
-		st, err := newState(nodes, wire.ParseInfo(cluster), wire.ParseInfo(info))
+		st, err := stateOf(nodes, cluster, info)
 		if err != nil {
 			return
 		}
@@ -95,4 +95,12 @@ func FuzzJob(f *testing.F) {
 			}
 		}
 	})
+}
+
+func stateOf(nodes, cluster, info string) (*state, error) {
+	st, err := newState(wire.ParseInfo(cluster), wire.ParseInfo(info))
+	if err == nil {
+		st.table, err = parseTable(nodes)
+	}
+	return st, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"theseus.dev/theseus/internal/engine/redis/wire"
@@ -18,7 +19,7 @@ type state struct {
 	// lineage is the shard ID, and empty if the server did not give it.
 	lineage string
 
-	runID                    string
+	runID, outline           string
 	serving, loading, linked bool
 	currentEpoch             int64
 	// history names the stream of writes that the server holds, and offset says how much of it.
@@ -38,11 +39,7 @@ func (s *session) readState(ctx context.Context) (*state, error) {
 	if hasJobs {
 		commands = append(commands, listJobs)
 	}
-	info := wire.Command{"INFO", "server", "memory", "persistence", "replication", "keyspace"}
-	if strings.HasPrefix(s.software.Version, "6.") {
-		info = info[:1] // It takes no list of sections.
-	}
-	replies := s.Pipeline(ctx, wire.Patience, append(commands, wire.Command{"CLUSTER", "NODES"}, wire.Command{"CLUSTER", "INFO"}, info)...)
+	replies := s.Pipeline(ctx, wire.Patience, slices.Concat(commands, []wire.Command{{"CLUSTER", "NODES"}}, s.countCommands())...)
 	st, err := parseState(replies[len(commands):])
 	if err != nil {
 		return nil, err
@@ -55,31 +52,49 @@ func (s *session) readState(ctx context.Context) (*state, error) {
 	return st, err
 }
 
-func parseState(replies []wire.Reply) (*state, error) {
-	nodes, nodesErr := replies[0].Text()
-	cluster, clusterErr := replies[1].Info()
-	info, infoErr := replies[2].Info()
-	if err := cmp.Or(nodesErr, clusterErr, infoErr); err != nil {
-		return nil, err
+func (s *session) countCommands() []wire.Command {
+	info := wire.Command{"INFO", "server", "memory", "persistence", "replication", "keyspace"}
+	if strings.HasPrefix(s.software.Version, "6.") {
+		info = info[:1] // It takes no list of sections.
 	}
-	return newState(nodes, cluster, info)
+	return []wire.Command{{"CLUSTER", "INFO"}, info}
 }
 
-func newState(nodes string, cluster, info wire.Fields) (*state, error) {
+func parseState(replies []wire.Reply) (*state, error) {
+	nodes, nodesErr := replies[0].Text()
+	st, err := parseCounts(replies[1:])
+	if err = cmp.Or(nodesErr, err); err != nil {
+		return nil, err
+	}
+	st.table, err = parseTable(nodes)
+	return st, err
+}
+
+func parseCounts(replies []wire.Reply) (*state, error) {
+	cluster, clusterErr := replies[0].Info()
+	info, infoErr := replies[1].Info()
+	if err := cmp.Or(clusterErr, infoErr); err != nil {
+		return nil, err
+	}
+	return newState(cluster, info)
+}
+
+// newState leaves the table out.
+func newState(cluster, info wire.Fields) (*state, error) {
 	st := &state{
 		runID:   strings.Clone(info["run_id"]),
-		history: info["master_replid"],
+		history: strings.Clone(info["master_replid"]),
+		outline: outline(cluster, info),
 		serving: cluster["cluster_state"] == "ok",
 		loading: info.Loading(),
 		linked:  info.Linked(),
 	}
-	var errs [6]error
-	st.table, errs[0] = parseTable(nodes)
-	st.currentEpoch, errs[1] = cluster.Int("cluster_current_epoch")
-	st.offset, errs[2] = info.Int("master_repl_offset")
-	st.usedMemory, errs[3] = info.Int("used_memory")
-	st.maxMemory, errs[4] = info.Int("maxmemory")
-	errs[5] = st.countKeys(info)
+	var errs [5]error
+	st.currentEpoch, errs[0] = cluster.Int("cluster_current_epoch")
+	st.offset, errs[1] = info.Int("master_repl_offset")
+	st.usedMemory, errs[2] = info.Int("used_memory")
+	st.maxMemory, errs[3] = info.Int("maxmemory")
+	errs[4] = st.countKeys(info)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

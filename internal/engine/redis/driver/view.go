@@ -61,24 +61,26 @@ func (v *view) describe(memberAt func(string) (string, bool)) *planner.Servers {
 
 func (v *view) describeServer(s *server) *planner.Server {
 	described := &planner.Server{
-		ID:         s.self.id,
-		Lineage:    s.lineage,
-		Software:   s.software,
-		Follows:    s.self.follows,
-		Loading:    s.loading,
-		Serving:    s.serving,
-		Epoch:      s.self.epoch,
-		Slots:      s.self.slots,
-		Moves:      v.moves(s),
-		Behind:     v.behind(s),
-		Strangers:  v.strangers(s),
-		Offset:     s.offset,
-		Keys:       s.keys,
-		UsedMemory: s.usedMemory,
-		MaxMemory:  s.maxMemory,
+		ID:        s.self.id,
+		Lineage:   s.lineage,
+		Software:  s.software,
+		Follows:   s.self.follows,
+		Serving:   s.serving,
+		Epoch:     s.self.epoch,
+		Slots:     s.self.slots,
+		Moves:     v.moves(s),
+		Behind:    v.behind(s),
+		Strangers: v.strangers(s),
 	}
-	described.Synced, described.Lag = v.replication(s)
+	v.describeData(s, described)
 	return described
+}
+
+// describeData fills in what changes in a cluster at rest.
+func (v *view) describeData(s *server, described *planner.Server) {
+	described.Loading, described.Offset, described.Keys = s.loading, s.offset, s.keys
+	described.UsedMemory, described.MaxMemory = s.usedMemory, s.maxMemory
+	described.Synced, described.Lag = v.replication(s)
 }
 
 // replication takes a replica's own word only when its primary did not answer.

@@ -24,6 +24,8 @@ type Login struct {
 	Network, Address string
 	User, Password   string
 	TLS              *tls.Config
+	// Bulk is for a connection that carries data, and gives it larger buffers.
+	Bulk bool
 }
 
 // Conn is one connection. It never dials again, so all its replies come from one process, and
@@ -60,6 +62,10 @@ func Dial(ctx context.Context, login Login) (*Conn, error) {
 
 func clientOptions(login Login, socket net.Conn) valkey.ClientOption {
 	var used atomic.Bool
+	buffer := 1 << 10
+	if login.Bulk {
+		buffer = 32 << 10
+	}
 	return valkey.ClientOption{
 		InitAddress: []string{login.Address},
 		Username:    login.User,
@@ -79,10 +85,10 @@ func clientOptions(login Login, socket net.Conn) valkey.ClientOption {
 		DisableCache:      true,
 		DisableRetry:      true,
 		ClientSetInfo:     valkey.DisableClientSetInfo,
-		// The defaults cost over a megabyte a connection.
-		RingScaleEachConn:   4,
-		ReadBufferEachConn:  8 << 10,
-		WriteBufferEachConn: 8 << 10,
+		// The defaults cost over a megabyte a connection, and the operator has one for every member.
+		RingScaleEachConn:   2,
+		ReadBufferEachConn:  buffer,
+		WriteBufferEachConn: buffer,
 	}
 }
 

@@ -51,7 +51,7 @@ func ReadSoftware(ctx context.Context, c *Conn) (Software, error) {
 	format, formatErr := dumpFormat(replies[1])
 	migration, migrationErr := migrationProtocol(replies[2])
 	product, version := Release(info)
-	return Software{product, version, format, migration}, errors.Join(infoErr, formatErr, migrationErr)
+	return Software{product, strings.Clone(version), format, migration}, errors.Join(infoErr, formatErr, migrationErr)
 }
 
 // dumpFormat reads the tail of a dump: two bytes of RDB version, then eight of checksum.

@@ -45,6 +45,7 @@ func dial(ctx context.Context, job *backup.Job, host string) (*wire.Conn, error)
 	if err != nil {
 		return nil, err
 	}
+	login.Bulk = true
 	conn, err := wire.Dial(ctx, login)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", host, err)
