@@ -45,9 +45,13 @@ e2e: bin/lab ## Run the end-to-end tests in the lab; RUN=regexp picks some
 	@if grep -ohE '^func Test(Kubernetes|BackupKubernetes|Voyage|LabHost|LabMirror)\w*' test/*/*_test.go | cut -c6- | grep -qE "$${E2E_RUN%%/*}"; then bin/lab prepare; fi
 	bin/lab run -- go test -v -count=1 -p 1 -timeout 3h -tags e2e -run "$$E2E_RUN" ./test/lab ./test/e2e ./test/cassandratest ./test/sim/cassandramodel ./test/fdbtest ./test/sim/fdbmodel
 
-bench: ## Run the benchmarks; they need no lab
-	@$(TOOLS) install redis weed
-	go test -run '^$$' -bench . -benchtime 1x -timeout 1h -tags e2e ./test/bench
+# The lab takes a share of the cores even at rest, so it is started only for the rows that need it.
+BENCH := go test -run '^$$' -benchtime 1x -timeout 1h -tags e2e ./test/bench -rows '$(CURDIR)/bin/bench.rows'
+bench: bin/lab ## Print the table of benchmarks; its last rows need the lab
+	@$(TOOLS) install redis weed kube-apiserver etcd
+	@rm -f bin/bench.rows
+	$(BENCH) -bench . -skip Lab
+	bin/lab run -- $(BENCH) -bench Lab
 
 demo: bin/lab ## Grow and update a Redis cluster under load, in the lab
 	bin/lab run -- go run ./test/demo

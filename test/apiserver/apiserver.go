@@ -43,6 +43,7 @@ func StartWith(tb testing.TB, definitions ...*apiextensionsv1.CustomResourceDefi
 	}
 	// Without it the server wants a default route, which a sandbox may lack.
 	env.ControlPlane.APIServer.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	env.ControlPlane.APIServer.Configure().Set("service-cluster-ip-range", "10.0.0.0/16") // room for a fleet
 	tb.Cleanup(func() {
 		if err := env.Stop(); err != nil {
 			tb.Errorf("stopping the API server: %v", err)

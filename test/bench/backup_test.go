@@ -8,11 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
-	"text/tabwriter"
 	"time"
 
 	"theseus.dev/theseus/internal/agent"
@@ -24,18 +22,15 @@ import (
 // BenchmarkUploaderMemory has the real program copy a real server's data to a real S3 server, at two sizes.
 func BenchmarkUploaderMemory(b *testing.B) {
 	const valueSize = 10_000
-	program := filepath.Join(b.TempDir(), "theseus")
-	if out, err := exec.Command("go", "build", "-o", program, "../../cmd/theseus").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	program := buildTheseus(b)
 	bucket := s3test.Start(b, s3test.Loopback)
 	bucket.Setenv(b)
 	cluster := redistest.NewCluster(b, redistest.Release(b, "redis-8.8"), 1, 0).Converge()
 	load, node := cluster.Fill(0), cluster.Nodes["cache-0"]
 
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nUPLOADED\tTIME\tPEAK MEMORY\tOF THE FIRST")
-	filled, first := 0, 0.0
+	filled := 0
+	var peaks []float64
+	var sizes []string
 	for _, size := range []int{100e6, 1e9} {
 		if err := load.Fill(b.Context(), (size-filled)/valueSize, valueSize); err != nil {
 			b.Fatal(err)
@@ -50,13 +45,11 @@ func BenchmarkUploaderMemory(b *testing.B) {
 		if err := os.WriteFile(filepath.Join(node.SecretDir, agent.ControlPasswordFile), []byte(redistest.ControlPassword), 0o600); err != nil {
 			b.Fatal(err)
 		}
-		began, peak := time.Now(), peakMebibytes(b, cmd)
-		if first == 0 {
-			first = peak
-		}
-		fmt.Fprintf(table, "%d MB\t%.1f s\t%.0f MiB\t%.2f times\n", stored(b, bucket, folder+"/")/1e6, time.Since(began).Seconds(), peak, peak/first)
+		peaks = append(peaks, peakMebibytes(b, cmd))
+		sizes = append(sizes, fmt.Sprintf("%d MB", stored(b, bucket, folder+"/")/1e6))
 	}
-	_ = table.Flush()
+	row("The uploader's peak memory, at "+sizes[1], fmt.Sprintf("%.0f MiB", peaks[1]), "at "+sizes[0], fmt.Sprintf("%.0f MiB", peaks[0]),
+		fmt.Sprintf("%.2f times", peaks[1]/peaks[0]), "within 1.2 times", peaks[1] <= 1.2*peaks[0])
 }
 
 // peakMebibytes asks the kernel while the program runs. What wait reports would include this process's own peak.
@@ -67,15 +60,9 @@ func peakMebibytes(b *testing.B, cmd *exec.Cmd) (peak float64) {
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
-	highWater := regexp.MustCompile(`VmHWM:\s*(\d+)`)
-	for ; ; time.Sleep(5 * time.Millisecond) {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-		found := highWater.FindSubmatch(status)
-		if found == nil {
-			break
-		}
-		kibibytes, _ := strconv.ParseFloat(string(found[1]), 64)
-		peak = kibibytes / 1024
+	for now := 1.0; now > 0; time.Sleep(5 * time.Millisecond) {
+		now = mebibytes(statusOf(cmd), "VmHWM")
+		peak = max(peak, now)
 	}
 	if err := cmd.Wait(); err != nil {
 		b.Fatalf("%v: %s", err, &output)

@@ -3,77 +3,118 @@
 package bench
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
-	"text/tabwriter"
 	"time"
 
 	"theseus.dev/theseus/internal/engine/redis/planner"
+	"theseus.dev/theseus/internal/engine/redis/wire"
 	"theseus.dev/theseus/internal/plan"
 	"theseus.dev/theseus/test/redistest"
 	"theseus.dev/theseus/test/tools"
-	"theseus.dev/theseus/test/writes"
 )
 
-const fullSize = 1_000_000
-
-var keys = flag.Int("keys", fullSize, "how many keys of 100 bytes the cluster holds")
-
-// contest is one server, on which both ways of resharding are timed.
-type contest struct {
-	release, protocol string
-	// target is how many times faster Theseus is to be, at full size.
-	target       float64
-	theseus, cli result
-}
-
-type result struct {
-	took time.Duration
-	writes.Report
-}
-
-func (c contest) ratio() float64 { return c.cli.took.Seconds() / c.theseus.took.Seconds() }
+var keys = flag.Int("keys", 1_000_000, "how many keys of 100 bytes the cluster holds")
 
 // BenchmarkReshard grows a cluster with one replica a shard from 3 shards to 4, while a client writes.
 func BenchmarkReshard(b *testing.B) {
-	contests := []*contest{
-		{release: "redis-8.8", protocol: "atomic", target: 10},
-		{release: "valkey-9.1", protocol: "atomic", target: 10},
-		{release: "redis-7.4", protocol: "classic", target: 3},
-	}
-	for _, c := range contests {
-		release := redistest.Release(b, c.release)
-		b.Run(c.release+"/theseus", func(b *testing.B) { c.theseus = measure(b, release, withTheseus) })
-		b.Run(c.release+"/cli", func(b *testing.B) { c.cli = measure(b, release, withCLI) })
-	}
-	contests = slices.DeleteFunc(contests, func(c *contest) bool { return c.theseus.took == 0 || c.cli.took == 0 })
-	printTable(contests)
-	for _, c := range contests {
-		if *keys >= fullSize && c.ratio() < c.target {
-			b.Errorf("%s: %.1f times faster, and the target is %.0f", c.release, c.ratio(), c.target)
+	for _, name := range []string{"redis-8.8", "valkey-9.1", "redis-7.4"} {
+		by := func(reshard func(*testing.B, *redistest.Cluster)) func() time.Duration {
+			return func() (took time.Duration) {
+				b.Run(name, func(b *testing.B) { took = measure(b, redistest.Release(b, name), reshard) })
+				return took
+			}
 		}
+		work := fmt.Sprintf("Move 4,096 slots of %d keys, %s, ", *keys, name)
+		if name == "redis-7.4" {
+			faster(work+"classic", by(withTheseus)(), "--cluster rebalance", by(withCLI)(), 8)
+			continue
+		}
+		ours, bare := inTurn(3, by(withTheseus), by(withBareCommands))
+		faster(work+"atomic", ours, "--cluster rebalance", by(withCLI)(), 30)
+		within("", ours, "the bare commands", bare, 1.3)
 	}
 }
 
 // measure starts the clock when the new shard has joined and serves, and stops it when all the
 // servers agree on the new owners.
-func measure(b *testing.B, release tools.RedisServer, reshard func(*testing.B, *redistest.Cluster)) result {
-	b.StopTimer()
+func measure(b *testing.B, release tools.RedisServer, reshard func(*testing.B, *redistest.Cluster)) time.Duration {
 	c := redistest.NewCluster(b, release, 3, 1).Converge()
 	load := c.Fill(*keys)
 	c.Spec.Shards = 4
 	c.Until(movesSlots)
+	c.Await(func() error { return checkServing(c) })
 	load.Begin()
+	took := timed(func() {
+		reshard(b, c)
+		c.Await(func() error { return checkBalanced(c) })
+	})
+	b.ReportMetric(float64(load.Check().LongestStall.Milliseconds()), "ms-longest-stall")
+	return took
+}
 
-	b.StartTimer()
-	reshard(b, c)
-	c.Await(func() error { return checkBalanced(c) })
-	b.StopTimer()
-	return result{b.Elapsed(), load.Check()}
+func checkServing(c *redistest.Cluster) error {
+	for member, s := range c.Servers.Answered {
+		if !s.Serving {
+			return errors.New(member + " does not serve yet")
+		}
+	}
+	return nil
+}
+
+func withBareCommands(b *testing.B, c *redistest.Cluster) {
+	var primaries []*wire.Conn
+	for shard := range c.Spec.Shards {
+		primary, _ := c.Shard(shard)
+		primaries = append(primaries, dial(b, c.Nodes[primary.Name].Login(wire.ControlUser, redistest.ControlPassword)))
+	}
+	last := primaries[3]
+	if strings.HasPrefix(c.Spec.Target.Image, "redis") {
+		for _, slots := range quarter {
+			importSlots(b, last, slots)
+		}
+		return
+	}
+	id, err := last.Do(b.Context(), "CLUSTER", "MYID").Text()
+	must(b, err)
+	for i, slots := range quarter {
+		must(b, last.Do(b.Context(), "ACL", "SETUSER", wire.ShardUser(strconv.Itoa(i)), "on", ">"+redistest.ControlPassword, "~*", "&*", "+@all").Err())
+		must(b, primaries[i].Do(b.Context(), "CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slots[0], slots[1], "NODE", id).Err())
+	}
+	for _, source := range primaries[:3] {
+		awaitJob(b, source, "success", "CLUSTER", "GETSLOTMIGRATIONS")
+	}
+}
+
+// quarter is the slots that each of three shards gives to a fourth.
+var quarter = [][2]string{{"0", "1365"}, {"5462", "6826"}, {"10923", "12287"}}
+
+func importSlots(b *testing.B, target *wire.Conn, slots [2]string) {
+	id, err := target.Do(b.Context(), "CLUSTER", "MIGRATION", "IMPORT", slots[0], slots[1]).Text()
+	must(b, err)
+	awaitJob(b, target, "completed", "CLUSTER", "MIGRATION", "STATUS", "ID", id)
+}
+
+func awaitJob(b *testing.B, server *wire.Conn, state string, list ...string) {
+	await(b, "a move", 5*time.Millisecond, func() bool {
+		jobs, err := server.Do(b.Context(), list...).Records()
+		must(b, err)
+		return len(jobs) > 0 && jobs[0]["state"] == state
+	})
+}
+
+func dial(b *testing.B, login wire.Login) *wire.Conn {
+	conn, err := wire.Dial(b.Context(), login)
+	must(b, err)
+	b.Cleanup(conn.Close)
+	return conn
 }
 
 func movesSlots(v plan.Verdict) bool {
@@ -102,23 +143,13 @@ func withTheseus(_ *testing.B, c *redistest.Cluster) {
 
 func withCLI(b *testing.B, c *redistest.Cluster) {
 	primary, _ := c.Shard(0)
-	cli := exec.CommandContext(b.Context(), redistest.Release(b, c.Spec.Target.Image).CLI,
-		"--cluster", "rebalance", c.Nodes[primary.Name].Address(), "--cluster-use-empty-masters")
+	runCLI(b, c, "rebalance", c.Nodes[primary.Name].Address(), "--cluster-use-empty-masters")
+}
+
+func runCLI(b *testing.B, c *redistest.Cluster, args ...string) {
+	cli := exec.CommandContext(b.Context(), redistest.Release(b, c.Spec.Target.Image).CLI, append([]string{"--cluster"}, args...)...)
 	cli.Env = append(os.Environ(), "REDISCLI_AUTH="+redistest.ClientPassword)
 	if output, err := cli.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output[max(0, len(output)-1000):])
 	}
-}
-
-func printTable(contests []*contest) {
-	fmt.Printf("\n%d keys of 100 bytes, from 3 shards to 4, each with a replica\n\n", *keys)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "SERVER\tMIGRATION\tTHESEUS\tCLI\tFASTER\tTARGET\tLONGEST STALL\tWITH CLI\tMISSING")
-	for _, c := range contests {
-		fmt.Fprintf(table, "%s\t%s\t%.2f s\t%.2f s\t%.1fx\t%.0fx\t%d ms\t%d ms\t%d\n",
-			c.release, c.protocol, c.theseus.took.Seconds(), c.cli.took.Seconds(), c.ratio(), c.target,
-			c.theseus.LongestStall.Milliseconds(), c.cli.LongestStall.Milliseconds(), c.theseus.Missing+c.cli.Missing)
-	}
-	_ = table.Flush()
-	fmt.Println()
 }
