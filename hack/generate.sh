@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Regenerates the deep copies, the CRDs, the chart's copy of the CRDs, and the operator's copy of the chart.
+# Regenerates the deep copies, the CRDs, the chart's copy of the CRDs, the operator's copy of the chart, and docs/reference.
 # With --check it changes nothing, and fails if a file is out of date.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -34,6 +34,8 @@ if [[ ${1:-} == --check ]]; then
   for folder in "${folders[@]}"; do
     diff -ru --exclude='*.go' "$folder" "$fresh/crds"
   done
+  go run ./hack/reference "$fresh/reference"
+  diff -ru docs/reference "$fresh/reference"
   exit
 fi
 
@@ -43,3 +45,6 @@ for folder in "${folders[@]}"; do
   cp "$fresh"/crds/*.yaml "$folder"
 done
 cp "$fresh/theseus.yaml" "$rendered"
+
+# Last, since it reads the CRDs that the API embeds.
+go run ./hack/reference docs/reference

@@ -32,8 +32,7 @@ func (s exitError) Error() string { return fmt.Sprintf("exit status %d", int(s))
 // Main runs the command line and returns the exit status.
 func Main(engines []engine.Kind, extra ...*cobra.Command) int {
 	program, args := invocation(os.Args)
-	a := &app{engines: engines, flags: genericclioptions.NewConfigFlags(true), program: program}
-	root := a.rootCommand()
+	root := Command(program, engines)
 	root.AddCommand(extra...)
 	root.SetArgs(args)
 	err := root.ExecuteContext(context.Background())
@@ -44,6 +43,12 @@ func Main(engines []engine.Kind, extra ...*cobra.Command) int {
 		show(os.Stderr, bad.Render("error:")+" "+strings.TrimSuffix(line, "\n"))
 	}
 	return 1
+}
+
+// Command returns the tree of commands, for a user who calls it as program.
+func Command(program string, engines []engine.Kind) *cobra.Command {
+	a := &app{engines: engines, flags: genericclioptions.NewConfigFlags(true), program: program}
+	return a.rootCommand()
 }
 
 // invocation knows the two names under which kubectl runs a plugin.
