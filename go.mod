@@ -43,6 +43,7 @@ require (
 	github.com/aws/aws-sdk-go-v2 v1.47.3
 	github.com/aws/aws-sdk-go-v2/credentials v1.20.9
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.114.3
+	github.com/yuin/goldmark v1.8.8
 	github.com/yuin/gopher-lua v1.1.1
 	gocloud.dev v0.49.0
 	golang.org/x/crypto v0.58.0
