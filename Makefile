@@ -34,7 +34,7 @@ test: ## Run every test that needs no root
 	@$(TOOLS) install redis cassandra jolokia kube-apiserver etcd helm tofu weed
 	go test -count=1 ./...
 
-generate: ## Regenerate the deep copies and the CRDs
+generate: ## Regenerate the deep copies, the CRDs and the references
 	hack/generate.sh
 
 lint: ## Run the linters, and check that generated files are current
