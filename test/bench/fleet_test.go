@@ -88,7 +88,7 @@ func startFleet(b *testing.B) *fleet {
 	path := filepath.Join(b.TempDir(), "kubeconfig")
 	must(b, errors.Join(err, os.WriteFile(path, kubeconfig, 0o600)))
 	f.operator = exec.CommandContext(b.Context(), program, "operator", "--agent-image=theseus", "--health-address=0", "--service-address=127.0.0.1:0", "--metrics-address="+f.metrics)
-	f.operator.Env = []string{"KUBECONFIG=" + path}
+	f.operator.Env = append(os.Environ(), "KUBECONFIG="+path)
 	must(b, f.operator.Start())
 	b.Cleanup(func() { _ = f.operator.Wait() })
 	return f

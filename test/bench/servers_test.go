@@ -28,6 +28,7 @@ func BenchmarkForm(b *testing.B) {
 			b.Run("", func(b *testing.B) {
 				c := redistest.NewCluster(b, redistest.Release(b, "redis-8.8"), 3, 1)
 				c.Until(func(plan.Verdict) bool { return len(c.Nodes) == 6 })
+				time.Sleep(2 * time.Second) // for which a new server serves nothing, whoever forms it
 				took = timed(func() {
 					form(b, c)
 					await(b, "the replicas", 5*time.Millisecond, func() bool { return countSynced(c) == 3 && checkServing(c) == nil })
