@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 
 	"theseus.dev/theseus/internal/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
@@ -116,11 +115,4 @@ func (v *volume) markStart(release string) (retract func() error, err error) {
 		}
 		return v.mark(func(k *marks) { k.Release, k.Ran, k.OldFormats = old.Release, old.Ran, old.OldFormats })
 	}, v.mark(func(k *marks) { k.start(release) })
-}
-
-// space is in bytes.
-func (v *volume) space() (free, size int64, err error) {
-	var stat syscall.Statfs_t
-	err = syscall.Statfs(v.dir, &stat)
-	return int64(stat.Bavail) * int64(stat.Bsize), int64(stat.Blocks) * int64(stat.Bsize), err //nolint:gosec,unconvert // no volume is that large, and the types vary by system
 }
