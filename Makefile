@@ -9,8 +9,16 @@ endif
 # Nothing ships with cgo, and one setting for all targets lets them share Go's build cache.
 export CGO_ENABLED := 0
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+# Helm and krew take only semantic versions, so a clone without tags gets one too.
+UNTAGGED = v0.0.0-$(or $(addprefix g,$(shell git describe --always --dirty --exclude '*' 2>/dev/null)),dev)
+VERSION ?= $(or $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null),$(UNTAGGED))
 RUN ?= .
+
+# For `make dist`: see docs/install.md.
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+IMAGE_REPOSITORY ?= localhost/theseus
+DOWNLOAD_URL ?=
 
 # make would expand a $ in the regular expression, so the shell gets it through the environment.
 export E2E_RUN := $(value RUN)
@@ -19,7 +27,7 @@ unexport RUN
 TOOLS := go run ./test/tools/cmd/tools
 
 .DEFAULT_GOAL := help
-.PHONY: help tools build test generate lint e2e bench demo voyage lab-up lab-down image bin/lab
+.PHONY: help tools build test generate lint e2e bench demo voyage lab-up lab-down image dist bin/lab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -69,6 +77,10 @@ lab-down: bin/lab ## Remove the lab
 image: ## Build the operator's image for amd64 and arm64, and push it as IMAGE=registry/name:tag
 	$(if $(IMAGE),,$(error name the image: make image IMAGE=registry/name:tag))
 	go run ./hack/image/cmd/push -version '$(VERSION)' '$(IMAGE)'
+
+dist: ## Build a release's files into dist/; PLATFORMS=linux/amd64 builds fewer
+	$(if $(filter dist,$(DIST)),rm -rf dist)
+	go run ./hack/dist -out '$(DIST)' -version '$(VERSION)' -repository '$(IMAGE_REPOSITORY)' -url '$(DOWNLOAD_URL)' $(PLATFORMS)
 
 # Built and not `go run`, which would not pass a signal on. The lab's network has no way out, so
 # modules are fetched beforehand.

@@ -1,5 +1,5 @@
 image:
-  # Required: no image is published. `make image IMAGE=registry/name:tag` builds and pushes one.
+  # Set in a packaged chart. From a clone, `make image IMAGE=registry/name:tag` builds and pushes one.
   # Database pods copy their agent from this image too, so every namespace must be able to pull it.
   repository: ""
   # By default, the chart's appVersion.

@@ -17,6 +17,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
+const cli, agent = "./cmd/theseus", "./cmd/theseus-agent"
+
 // Operator builds the image that holds /theseus, /theseus-agent and /jolokia.jar, and nothing else.
 type Operator struct {
 	Source  string // the top of the module
@@ -27,7 +29,7 @@ type Operator struct {
 // Local builds the image for this host, and leaves its two programs in bin.
 func (o Operator) Local(ctx context.Context, bin string) (v1.Image, error) {
 	// No -trimpath, which would compile again all that the tests have compiled.
-	if err := o.compile(ctx, runtime.GOARCH, bin); err != nil {
+	if err := o.compile(ctx, "linux", runtime.GOARCH, bin, cli, agent); err != nil {
 		return nil, err
 	}
 	return o.spec(runtime.GOARCH, bin).Build()
@@ -36,10 +38,15 @@ func (o Operator) Local(ctx context.Context, bin string) (v1.Image, error) {
 // Push builds the image for amd64 and arm64, pushes the two as one index with the credentials
 // of `docker login`, and returns the index's digest.
 func (o Operator) Push(ctx context.Context, tag name.Tag) (v1.Hash, error) {
+	bin, err := os.MkdirTemp("", "theseus-image-")
+	if err != nil {
+		return v1.Hash{}, err
+	}
+	defer func() { _ = os.RemoveAll(bin) }()
 	// Docker's list type, to match the type of the images in it.
 	index := mutate.IndexMediaType(empty.Index, types.DockerManifestList)
 	for _, arch := range []string{"amd64", "arm64"} {
-		img, err := o.release(ctx, arch)
+		img, err := o.Release(ctx, arch, bin)
 		if err != nil {
 			return v1.Hash{}, err
 		}
@@ -53,13 +60,9 @@ func (o Operator) Push(ctx context.Context, tag name.Tag) (v1.Hash, error) {
 	return index.Digest()
 }
 
-func (o Operator) release(ctx context.Context, arch string) (v1.Image, error) {
-	bin, err := os.MkdirTemp("", "theseus-image-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(bin) }()
-	if err := o.compile(ctx, arch, bin, "-trimpath"); err != nil {
+// Release builds the image as it is published, and leaves its two programs in bin.
+func (o Operator) Release(ctx context.Context, arch, bin string) (v1.Image, error) {
+	if err := o.compile(ctx, "linux", arch, bin, "-trimpath", cli, agent); err != nil {
 		return nil, err
 	}
 	spec := o.spec(arch, bin)
@@ -67,15 +70,18 @@ func (o Operator) release(ctx context.Context, arch string) (v1.Image, error) {
 	return spec.Build()
 }
 
-func (o Operator) compile(ctx context.Context, arch, bin string, flags ...string) error {
-	args := append([]string{"build"}, flags...)
-	args = append(args, "-ldflags=-s -w -X theseus.dev/theseus/internal/version.Version="+o.Version,
-		"-o", bin+"/", "./cmd/theseus", "./cmd/theseus-agent")
-	cmd := exec.CommandContext(ctx, "go", args...)
+// CLI builds theseus alone into bin, for a system that has no image.
+func (o Operator) CLI(ctx context.Context, system, arch, bin string) error {
+	return o.compile(ctx, system, arch, bin, "-trimpath", cli)
+}
+
+func (o Operator) compile(ctx context.Context, system, arch, bin string, args ...string) error {
+	stamp := "-ldflags=-s -w -X theseus.dev/theseus/internal/version.Version=" + o.Version
+	cmd := exec.CommandContext(ctx, "go", append([]string{"build", stamp, "-o", bin + "/"}, args...)...)
 	cmd.Dir = o.Source
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the operator for %s: %w\n%s", arch, err, out)
+		return fmt.Errorf("building for %s/%s: %w\n%s", system, arch, err, out)
 	}
 	return nil
 }
