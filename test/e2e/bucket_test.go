@@ -29,6 +29,7 @@ type bucket struct {
 
 func newBucket(t *testing.T) bucket {
 	t.Helper()
+	skipIfItNeedsTheLab(t)
 	key, err := age.GenerateX25519Identity()
 	if err != nil {
 		t.Fatal(err)

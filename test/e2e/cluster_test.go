@@ -39,6 +39,8 @@ type cluster struct {
 	// engine is that of the resource, which wanted returns as the user has written it.
 	engine engine.Kind
 	wanted func() v1alpha1.Cluster
+	// cli is the path of theseus, if not the usual one. It runs in its own folder.
+	cli string
 	// slowness multiplies the patience.
 	slowness int
 	load     *load
@@ -86,6 +88,7 @@ func create(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
 // prepare is create for a test that applies the spec itself.
 func prepare(t *testing.T, spec v1alpha1.RedisClusterSpec) *cluster {
 	t.Helper()
+	skipIfItNeedsTheLab(t)
 	if deadline, ok := t.Deadline(); ok && time.Until(deadline) < timeToTidy {
 		t.Fatal("go test is about to time out")
 	}

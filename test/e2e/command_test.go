@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -23,6 +24,10 @@ func (c *cluster) run(stdin, program string, args ...string) result {
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := c.Command(ctx, program, args...)
+	if program == "theseus" && c.cli != "" {
+		cmd = c.Command(ctx, c.cli, args...)
+		cmd.Dir = filepath.Dir(c.cli)
+	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {

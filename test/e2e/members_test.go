@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"theseus.dev/theseus/test/lab"
 )
 
@@ -84,7 +87,9 @@ func (c *cluster) wantSpread() {
 		primaries[zone] = 0
 	}
 	for _, m := range c.members() {
-		c.wantEqual("the node of "+m.Name, m.Node, "worker-"+m.Zone)
+		var node corev1.Node
+		c.must(c.Client.Get(c.ctx(), client.ObjectKey{Name: m.Node}, &node))
+		c.wantEqual("the zone of the node of "+m.Name, node.Labels[corev1.LabelTopologyZone], m.Zone)
 		place := [2]string{m.Shard, m.Zone}
 		if taken[place] {
 			c.t.Fatalf("shard %s has two members in zone %s", m.Shard, m.Zone)

@@ -60,6 +60,7 @@ func TestRedisNodesWithoutZones(t *testing.T) {
 
 func removeZoneLabels(t *testing.T) {
 	t.Helper()
+	skipIfItNeedsTheLab(t)
 	l, err := lab.Open()
 	if err != nil {
 		t.Fatal(err)

@@ -67,7 +67,7 @@ func (r *ring) useImage(image string) {
 	r.t.Helper()
 	if r.Guest != nil {
 		r.must(r.Lab.PublishCassandra(r.ctx(), image))
-	} else {
+	} else if r.Lab != nil { // a given cluster pulls the official image
 		r.must(r.Lab.LoadCassandra(r.ctx(), image))
 	}
 	r.spec.Image = image

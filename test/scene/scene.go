@@ -1,10 +1,11 @@
-// Package scene gives a test or the demo a namespace of its own in the lab.
+// Package scene gives a test or the demo a namespace of its own in the lab, or in a given cluster.
 package scene
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"time"
@@ -15,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -33,6 +35,7 @@ func init() {
 
 // A Scene is a namespace that enforces the restricted Pod Security level.
 type Scene struct {
+	// Lab is nil in a given cluster.
 	Lab *lab.Lab
 	// Guest is nil in the lab's own cluster.
 	Guest     *lab.Guest
@@ -41,8 +44,21 @@ type Scene struct {
 	Namespace string
 }
 
+// Given returns the kubeconfig of a cluster to use in place of the lab, if there is one. That cluster
+// must run Theseus, and this host must reach its pods and Services by address. The variable is not
+// KUBECONFIG, so that no test lands in someone's own cluster by accident.
+func Given() string { return os.Getenv("E2E_KUBECONFIG") }
+
 // Open makes a namespace whose name starts with prefix.
 func Open(ctx context.Context, prefix string) (*Scene, error) {
+	if Given() != "" {
+		config, err := clientcmd.BuildConfigFromFlags("", Given())
+		if err != nil {
+			return nil, fmt.Errorf("reading E2E_KUBECONFIG: %w", err)
+		}
+		config.QPS = -1
+		return open(ctx, &Scene{Config: config}, prefix)
+	}
 	l, err := lab.Open()
 	if err != nil {
 		return nil, err
@@ -91,7 +107,13 @@ func (s *Scene) Close(ctx context.Context) error {
 
 // Command prepares kubectl or theseus to run in the namespace.
 func (s *Scene) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := s.Lab.Command(ctx, slices.Concat([]string{program, "-n", s.Namespace}, args)...)
+	args = slices.Concat([]string{"-n", s.Namespace}, args)
+	if s.Lab == nil {
+		cmd := exec.CommandContext(ctx, program, args...)
+		cmd.Env = append(os.Environ(), "KUBECONFIG="+Given())
+		return cmd
+	}
+	cmd := s.Lab.Command(ctx, slices.Concat([]string{program}, args)...)
 	if s.Guest != nil {
 		cmd.Env = append(cmd.Env, "KUBECONFIG="+s.Guest.Kubeconfig)
 	}
