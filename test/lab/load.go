@@ -20,6 +20,15 @@ func (l *Lab) LoadImage(ctx context.Context, tag string, img v1.Image) error {
 	return l.load(ctx, func(path string) error { return writeArchive(path, map[string]v1.Image{tag: img}) })
 }
 
+// LoadArchive is [Lab.LoadImage] for a file that `ctr images import` takes.
+func (l *Lab) LoadArchive(ctx context.Context, file string) error {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return l.load(ctx, func(path string) error { return writeFile(path, content) })
+}
+
 // load adds the archive that place puts at path.
 func (l *Lab) load(ctx context.Context, place func(path string) error) error {
 	// Named by time, so that of two images with one tag the later wins everywhere.
