@@ -24,6 +24,7 @@ fi
 check go vet -tags e2e ./...
 check "${tool[@]}" golangci-lint run --build-tags e2e ./...
 check "${tool[@]}" shellcheck hack/*.sh .ci/run internal/engine/kubeadm/remote/scripts/*.sh test/lab/files/*.sh test/tools/cassandra/common/{bin/*,conf/*.sh}
+check "${tool[@]}" actionlint -shellcheck "${tool[*]} shellcheck" -pyflakes= .github/workflows/*.yaml
 check "${tool[@]}" helm lint --quiet --strict charts/theseus --set image.repository=theseus
 check hack/generate.sh --check
 exit "$failed"

@@ -40,6 +40,7 @@ var programs = []bundle{
 	conda("redis-server", "redis-server", "6.2.6"),
 	conda("golangci-lint", "golangci-lint", "2.12.2"),
 	conda("shellcheck", "shellcheck", "0.11.0"),
+	conda("actionlint", "actionlint", "1.7.12"),
 	goProgram("controller-gen", "sigs.k8s.io/controller-tools/cmd/controller-gen"),
 	etcd,
 }
