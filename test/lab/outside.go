@@ -30,7 +30,7 @@ func BalancerIP(n int) string { return fmt.Sprintf("10.80.0.%d", n) }
 // DialFromOutside connects as a client that can reach only nodes and load balancers. The caller must run in the lab.
 func DialFromOutside(ctx context.Context, network, address string) (net.Conn, error) {
 	dialer := net.Dialer{Control: func(_, _ string, socket syscall.RawConn) (err error) {
-		failure := socket.Control(func(fd uintptr) { err = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_MARK, outsiderMark) }) //nolint:gosec // a descriptor is small
+		failure := socket.Control(func(fd uintptr) { err = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_MARK, outsiderMark) })
 		return cmp.Or(failure, err)
 	}}
 	return dialer.DialContext(ctx, network, address)

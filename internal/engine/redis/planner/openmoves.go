@@ -14,14 +14,15 @@ func (p *planner) sparingOpenMoves(d plan.Decision) plan.Decision {
 	for _, step := range d.Steps {
 		updated[p.getsNewImage(step)] = true
 	}
+	receivers := plan.Filter(p.cluster.Members, func(m *plan.Member) bool {
+		return (p.moving || p.mayLeadSilently(m)) && !updated[m] && p.mayNotReadWanted(m)
+	})
 	var held plan.Decision
 	d.Steps = slices.DeleteFunc(slices.Clone(d.Steps), func(step plan.Step) bool {
 		m := p.getsNewImage(step)
-		i := slices.IndexFunc(p.cluster.Members, func(receiver *plan.Member) bool {
-			return m != nil && !updated[receiver] && p.mayNotReadWanted(receiver) && p.mayBeSending(m.Group, receiver)
-		})
+		i := slices.IndexFunc(receivers, func(receiver *plan.Member) bool { return m != nil && p.mayBeSending(m.Group, receiver) })
 		if i >= 0 {
-			receiver := p.cluster.Members[i]
+			receiver := receivers[i]
 			held = plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, fmt.Sprintf(
 				"%s cannot get %s while keys of its shard may be on their way to %s: bring both ends back, if need be with spec.image %s",
 				m.Name, p.spec.Target.Image, receiver.Name, receiver.Pod.Image))
