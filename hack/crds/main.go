@@ -62,6 +62,9 @@ func refine(root *schema, kind string) {
 		edit(root, level+".storage.size", boundSize)
 		edit(root, level+".resources", boundRequests)
 	}
+	for _, level := range []string{"spec.datacenters", "spec.datacenters.racks"} {
+		edit(root, level+".storage.size", forbidShrinking)
+	}
 	edit(root, "spec.podTemplate.spec", dropCoreDescriptions)
 	if kind != "FoundationDBCluster" {
 		edit(root, "spec.updates.strategy", dropTransactionSystem)

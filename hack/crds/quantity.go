@@ -20,7 +20,12 @@ func boundSize(size *schema) {
 	size.XValidations = append(size.XValidations, rule{
 		Rule:    fmt.Sprintf("%s && sign(%[2]s) > 0 && %[2]s.compareTo(quantity('1Pi')) <= 0", parses("self"), quantity("self")),
 		Message: "must be above zero and at most 1Pi, written like 10Gi",
-	}, rule{
+	})
+	forbidShrinking(size)
+}
+
+func forbidShrinking(size *schema) {
+	size.XValidations = append(size.XValidations, rule{
 		Rule:    atMost("oldSelf", "self"),
 		Message: "a volume cannot shrink: keep the size, or raise it",
 	})

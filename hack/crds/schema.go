@@ -11,8 +11,11 @@ type (
 	rule   = apiextensionsv1.ValidationRule
 )
 
-// edit changes the field at a dotted path, if this kind has it.
+// edit changes the field at a dotted path, if this kind has it. Through a list, the path leads to each item.
 func edit(s *schema, path string, change func(*schema)) {
+	if s.Items != nil {
+		s = s.Items.Schema
+	}
 	name, rest, nested := strings.Cut(path, ".")
 	field, ok := s.Properties[name]
 	if !ok {

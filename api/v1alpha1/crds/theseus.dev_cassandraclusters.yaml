@@ -641,6 +641,16 @@ spec:
                                 maxLength: 64
                                 pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: 'a volume cannot shrink: keep the size,
+                                    or raise it'
+                                  rule: '!(type(oldSelf) == int || !oldSelf.matches(''[eE].?[0-9]{3}'')
+                                    && isQuantity(oldSelf)) || !(type(self) == int
+                                    || !self.matches(''[eE].?[0-9]{3}'') && isQuantity(self))
+                                    || (type(oldSelf) == int ? quantity(''0'').add(int(oldSelf))
+                                    : quantity(oldSelf)).compareTo((type(self) ==
+                                    int ? quantity(''0'').add(int(self)) : quantity(self)))
+                                    <= 0'
                               storageClassName:
                                 description: StorageClassName is by default the Kubernetes
                                   cluster's default class.
@@ -745,6 +755,15 @@ spec:
                           maxLength: 64
                           pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: 'a volume cannot shrink: keep the size, or raise
+                              it'
+                            rule: '!(type(oldSelf) == int || !oldSelf.matches(''[eE].?[0-9]{3}'')
+                              && isQuantity(oldSelf)) || !(type(self) == int || !self.matches(''[eE].?[0-9]{3}'')
+                              && isQuantity(self)) || (type(oldSelf) == int ? quantity(''0'').add(int(oldSelf))
+                              : quantity(oldSelf)).compareTo((type(self) == int ?
+                              quantity(''0'').add(int(self)) : quantity(self))) <=
+                              0'
                         storageClassName:
                           description: StorageClassName is by default the Kubernetes
                             cluster's default class.
