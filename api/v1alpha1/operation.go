@@ -41,10 +41,17 @@ type Operation struct {
 // +kubebuilder:validation:XValidation:rule="has(self.source) == (self.action == 'Rebuild')",fieldPath=".source",message="Rebuild needs the datacenter to stream from, and no other action takes one"
 // +kubebuilder:validation:XValidation:rule="self.action != 'Rebuild' || has(self.member) || has(self.datacenter) && (!has(self.source) || self.datacenter != self.source)",fieldPath=".datacenter",message="Rebuild needs a member, or another datacenter than its source"
 // +kubebuilder:validation:XValidation:rule="self.action != 'RemoveNode' || has(self.member) && !has(self.schedule)",fieldPath=".member",message="RemoveNode is done once, to one dead member: name it, and give no schedule"
-// +kubebuilder:validation:XValidation:rule="(has(self.datacenter) ? has(oldSelf.datacenter) && self.datacenter == oldSelf.datacenter : !has(oldSelf.datacenter)) && (has(self.rack) ? has(oldSelf.rack) && self.rack == oldSelf.rack : !has(oldSelf.rack)) && (has(self.keyspaces) ? has(oldSelf.keyspaces) && self.keyspaces == oldSelf.keyspaces : !has(oldSelf.keyspaces)) && (has(self.source) ? has(oldSelf.source) && self.source == oldSelf.source : !has(oldSelf.source))",message="only the values of schedule, timeZone and historyLimit can change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="has(self.datacenter) ? has(oldSelf.datacenter) && self.datacenter == oldSelf.datacenter : !has(oldSelf.datacenter)",fieldPath=".datacenter",message="cannot change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="has(self.rack) ? has(oldSelf.rack) && self.rack == oldSelf.rack : !has(oldSelf.rack)",fieldPath=".rack",message="cannot change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="has(self.keyspaces) ? has(oldSelf.keyspaces) && self.keyspaces == oldSelf.keyspaces : !has(oldSelf.keyspaces)",fieldPath=".keyspaces",message="cannot change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="has(self.source) ? has(oldSelf.source) && self.source == oldSelf.source : !has(oldSelf.source)",fieldPath=".source",message="cannot change: make another Operation"
 // +kubebuilder:validation:XValidation:rule="self.action != 'AcceptDataLoss' || !has(self.schedule)",fieldPath=".schedule",message="a loss cannot be accepted in advance: remove it"
 // +kubebuilder:validation:XValidation:rule="!has(self.timeZone) || has(self.schedule)",fieldPath=".timeZone",message="needs a schedule: add one, or remove this"
-// +kubebuilder:validation:XValidation:rule="self.cluster == oldSelf.cluster && self.action == oldSelf.action && (has(self.zone) ? self.zone : \"\") == (has(oldSelf.zone) ? oldSelf.zone : \"\") && (has(self.member) ? self.member : \"\") == (has(oldSelf.member) ? oldSelf.member : \"\") && has(self.schedule) == has(oldSelf.schedule)",message="only the values of schedule, timeZone and historyLimit can change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="self.cluster == oldSelf.cluster",fieldPath=".cluster",message="cannot change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="self.action == oldSelf.action",fieldPath=".action",message="cannot change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="has(self.zone) ? has(oldSelf.zone) && self.zone == oldSelf.zone : !has(oldSelf.zone)",fieldPath=".zone",message="cannot change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="has(self.member) ? has(oldSelf.member) && self.member == oldSelf.member : !has(oldSelf.member)",fieldPath=".member",message="cannot change: make another Operation"
+// +kubebuilder:validation:XValidation:rule="has(self.schedule) == has(oldSelf.schedule)",fieldPath=".schedule",message="cannot be added or removed: make another Operation"
 type OperationSpec struct {
 	// Cluster is in the Operation's namespace.
 	Cluster ClusterReference `json:"cluster"`

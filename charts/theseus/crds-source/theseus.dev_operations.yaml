@@ -233,26 +233,45 @@ spec:
               message: 'RemoveNode is done once, to one dead member: name it, and
                 give no schedule'
               rule: self.action != 'RemoveNode' || has(self.member) && !has(self.schedule)
-            - message: 'only the values of schedule, timeZone and historyLimit can
-                change: make another Operation'
-              rule: '(has(self.datacenter) ? has(oldSelf.datacenter) && self.datacenter
-                == oldSelf.datacenter : !has(oldSelf.datacenter)) && (has(self.rack)
-                ? has(oldSelf.rack) && self.rack == oldSelf.rack : !has(oldSelf.rack))
-                && (has(self.keyspaces) ? has(oldSelf.keyspaces) && self.keyspaces
-                == oldSelf.keyspaces : !has(oldSelf.keyspaces)) && (has(self.source)
-                ? has(oldSelf.source) && self.source == oldSelf.source : !has(oldSelf.source))'
+            - fieldPath: .datacenter
+              message: 'cannot change: make another Operation'
+              rule: 'has(self.datacenter) ? has(oldSelf.datacenter) && self.datacenter
+                == oldSelf.datacenter : !has(oldSelf.datacenter)'
+            - fieldPath: .rack
+              message: 'cannot change: make another Operation'
+              rule: 'has(self.rack) ? has(oldSelf.rack) && self.rack == oldSelf.rack
+                : !has(oldSelf.rack)'
+            - fieldPath: .keyspaces
+              message: 'cannot change: make another Operation'
+              rule: 'has(self.keyspaces) ? has(oldSelf.keyspaces) && self.keyspaces
+                == oldSelf.keyspaces : !has(oldSelf.keyspaces)'
+            - fieldPath: .source
+              message: 'cannot change: make another Operation'
+              rule: 'has(self.source) ? has(oldSelf.source) && self.source == oldSelf.source
+                : !has(oldSelf.source)'
             - fieldPath: .schedule
               message: 'a loss cannot be accepted in advance: remove it'
               rule: self.action != 'AcceptDataLoss' || !has(self.schedule)
             - fieldPath: .timeZone
               message: 'needs a schedule: add one, or remove this'
               rule: '!has(self.timeZone) || has(self.schedule)'
-            - message: 'only the values of schedule, timeZone and historyLimit can
-                change: make another Operation'
-              rule: 'self.cluster == oldSelf.cluster && self.action == oldSelf.action
-                && (has(self.zone) ? self.zone : "") == (has(oldSelf.zone) ? oldSelf.zone
-                : "") && (has(self.member) ? self.member : "") == (has(oldSelf.member)
-                ? oldSelf.member : "") && has(self.schedule) == has(oldSelf.schedule)'
+            - fieldPath: .cluster
+              message: 'cannot change: make another Operation'
+              rule: self.cluster == oldSelf.cluster
+            - fieldPath: .action
+              message: 'cannot change: make another Operation'
+              rule: self.action == oldSelf.action
+            - fieldPath: .zone
+              message: 'cannot change: make another Operation'
+              rule: 'has(self.zone) ? has(oldSelf.zone) && self.zone == oldSelf.zone
+                : !has(oldSelf.zone)'
+            - fieldPath: .member
+              message: 'cannot change: make another Operation'
+              rule: 'has(self.member) ? has(oldSelf.member) && self.member == oldSelf.member
+                : !has(oldSelf.member)'
+            - fieldPath: .schedule
+              message: 'cannot be added or removed: make another Operation'
+              rule: has(self.schedule) == has(oldSelf.schedule)
           status:
             default:
               observedGeneration: -1
