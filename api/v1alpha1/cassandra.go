@@ -50,10 +50,12 @@ type CassandraClusterSpec struct {
 
 	// TLS encrypts what clients and members send. With {}, Theseus issues the certificate.
 	// +optional
+	// +structType=atomic
 	TLS *TLS `json:"tls,omitempty"`
 
 	// NetworkPolicy closes the members to all but each other, the operator and those it names.
 	// +optional
+	// +structType=atomic
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
 	// ExternalAccess lets clients connect from outside Kubernetes.
 	// +optional

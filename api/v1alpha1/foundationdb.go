@@ -89,6 +89,7 @@ type FoundationDBClusterSpec struct {
 
 	// NetworkPolicy closes the members to all but each other, the operator and those it names.
 	// +optional
+	// +structType=atomic
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
 	// Adopt has the members join an existing database, in place of creating one.
 	// +optional

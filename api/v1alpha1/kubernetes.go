@@ -86,6 +86,7 @@ type KubernetesClusterSpec struct {
 
 	// Theseus, even if empty, installs the operator's own release into the cluster and keeps it current.
 	// +optional
+	// +structType=atomic
 	Theseus *InnerTheseus `json:"theseus,omitempty"`
 
 	// TofuImage has tofu on its PATH, and runs the pools' modules. It is by default OpenTofu's own.

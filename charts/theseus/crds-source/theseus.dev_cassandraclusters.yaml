@@ -1141,6 +1141,7 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+                x-kubernetes-map-type: atomic
               paused:
                 description: Paused stops all change. A missing pod is still put back,
                   as it was.
@@ -4495,6 +4496,7 @@ spec:
                         own namespace
                       rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 type: object
+                x-kubernetes-map-type: atomic
               updates:
                 default: {}
                 description: Updates says how members are brought up to date.

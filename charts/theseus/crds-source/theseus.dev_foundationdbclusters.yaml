@@ -574,6 +574,7 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+                x-kubernetes-map-type: atomic
               paused:
                 description: Paused stops all change. A missing pod is still put back,
                   as it was.

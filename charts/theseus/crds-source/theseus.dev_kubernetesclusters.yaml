@@ -778,6 +778,7 @@ spec:
                     pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?(/[-a-z0-9._]+)+$
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               tofuImage:
                 description: TofuImage has tofu on its PATH, and runs the pools' modules.
                   It is by default OpenTofu's own.
