@@ -67,3 +67,9 @@ func (e *Env) Failure() string { return e.failure }
 
 // Trace returns what has been logged.
 func (e *Env) Trace() []string { return e.trace }
+
+// Elapsed returns Time.
+func (e *Env) Elapsed() time.Duration { return e.Time }
+
+// Skip moves the clock on, with nothing happening meanwhile.
+func (e *Env) Skip(d time.Duration) { e.Time += d }

@@ -12,7 +12,11 @@ import (
 	"theseus.dev/theseus/internal/kube"
 )
 
-const crashBackOff = 10 * time.Second
+const (
+	crashBackOff = 10 * time.Second
+	// hostIP serves for every node, since nothing dials it.
+	hostIP = "192.0.2.1"
+)
 
 // sandbox is what a kubelet keeps of one pod.
 type sandbox struct {
@@ -189,7 +193,7 @@ func (s *sandbox) report() {
 }
 
 func (c containerState) status(container string) corev1.PodStatus {
-	status := corev1.PodStatus{Phase: corev1.PodRunning, PodIP: c.ip, EphemeralContainerStatuses: c.staged.statuses()}
+	status := corev1.PodStatus{Phase: corev1.PodRunning, PodIP: c.ip, HostIP: hostIP, EphemeralContainerStatuses: c.staged.statuses()}
 	state, last := corev1.ContainerState{}, corev1.ContainerState{}
 	if c.exit != nil {
 		last.Terminated = &corev1.ContainerStateTerminated{ExitCode: c.exit.Code, Message: c.exit.Message}

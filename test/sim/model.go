@@ -43,6 +43,11 @@ type Fragile interface {
 	CanLose(disks []string) bool
 }
 
+// Configured is a Model whose database has settings that no pod shows.
+type Configured interface {
+	Configuration() string
+}
+
 // Server is one process.
 type Server interface {
 	Ready() bool

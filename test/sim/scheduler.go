@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -46,7 +47,7 @@ func (w *world) schedule() {
 		return
 	}
 	for _, name := range w.own(kindPod) {
-		if pod := w.store.pod(name); pod.Spec.NodeName == "" {
+		if pod := w.store.pod(name); pod.Spec.NodeName == "" && len(pod.Spec.SchedulingGates) == 0 {
 			w.place(pod)
 		}
 	}
@@ -113,7 +114,7 @@ func (w *world) bindClaim(pod *corev1.Pod, m *machine) string {
 		w.volumes[volume] = m
 		w.store.add(localDisk(volume, m))
 		bound := clone(claim)
-		bound.Spec.VolumeName, bound.Spec.StorageClassName = volume, new(storageClass)
+		bound.Spec.VolumeName, bound.Spec.StorageClassName = volume, cmp.Or(claim.Spec.StorageClassName, new(storageClass))
 		w.store.put(bound)
 	}
 	return volume

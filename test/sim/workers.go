@@ -33,6 +33,8 @@ type archive struct {
 	copyingSince time.Duration
 	asked        int
 	calm         bool
+	// leastWork is added to the time that each worker takes.
+	leastWork time.Duration
 }
 
 func isWorker(object client.Object) bool {
@@ -73,7 +75,7 @@ func (w *world) stepWorkers() {
 		case pod.DeletionTimestamp != nil || w.isOrphan(pod):
 			w.store.drop(pod)
 		case len(pod.Status.ContainerStatuses) == 0:
-			w.archive.endAt[string(pod.UID)] = w.Within(Pick(w.Env, time.Second, 10*time.Second))
+			w.archive.endAt[string(pod.UID)] = w.Within(Pick(w.Env, time.Second, 10*time.Second)) + w.archive.leastWork
 			w.reportWorker(pod, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
 		case pod.Status.ContainerStatuses[0].State.Running != nil && w.Time >= w.archive.endAt[string(pod.UID)]:
 			w.endWorker(pod)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/engine/fdb"
 	"theseus.dev/theseus/internal/engine/fdb/wire"
@@ -28,7 +30,7 @@ func (m *Model) Unmet(c v1alpha1.Cluster, members []sim.Member) string {
 		counts[s.disk.class]++
 	}
 	for _, class := range classes {
-		if counts[class] != *classOf(&cluster.Spec, class).Count {
+		if counts[class] != ptr.Deref(classOf(&cluster.Spec, class).Count, int32(2*copiesOf(&cluster.Spec)-1)) {
 			return fmt.Sprintf("class %s has %d members", class, counts[class])
 		}
 	}
@@ -81,6 +83,14 @@ func (db *database) leftover() string {
 	default:
 		return ""
 	}
+}
+
+// Configuration implements sim.Configured.
+func (m *Model) Configuration() string {
+	if m.db == nil {
+		return ""
+	}
+	return fmt.Sprintf("%+v", m.db.configuration)
 }
 
 // Describe implements sim.Model.

@@ -126,7 +126,7 @@ func (c *connections) start(step plan.Step) error {
 		return c.handOver(c.login(s.Host), s.Member)
 	case planner.Expel:
 		return c.expel(c.login(s.Through), s.Member)
-	case planner.Forget, planner.Move:
+	case planner.Forget, planner.Move, planner.Deliver:
 		return nil
 	}
 	if !c.api.reachable() || !c.api.servesAPI() {
