@@ -27,7 +27,7 @@ unexport RUN
 TOOLS := go run ./test/tools/cmd/tools
 
 .DEFAULT_GOAL := help
-.PHONY: help tools build test generate lint e2e bench demo voyage lab-up lab-down image dist bin/lab
+.PHONY: help tools build test race generate lint e2e bench demo voyage lab-up lab-down image dist bin/lab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -41,6 +41,10 @@ build: ## Build bin/theseus
 test: ## Run every test that needs no root
 	@$(TOOLS) install redis cassandra jolokia kube-apiserver etcd helm tofu weed
 	go test -count=1 ./...
+
+race: ## Run the product's tests under the race detector; needs a C compiler
+	@$(TOOLS) install redis kube-apiserver etcd tofu weed
+	CGO_ENABLED=1 go test -race -count=1 -timeout 1h ./internal/... ./test/redistest
 
 generate: ## Regenerate the deep copies, the CRDs and the references
 	hack/generate.sh
