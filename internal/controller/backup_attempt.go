@@ -67,7 +67,7 @@ func (p *pass) nextBackupState(ctx context.Context, b *v1alpha1.Backup) (runStat
 		return failed("took longer than spec.backup.timeoutSeconds. At the end it " + status.Message), nil
 	case status.Attempt == nil:
 		return p.beginAttempt(b), nil
-	case status.Attempt.Task == string(backup.Copy) && status.Attempt.Sources == nil:
+	case p.archive.awaitsSources():
 		if p.archive.wait != nil {
 			return pending("waits until the cluster can be copied: " + p.archive.wait.Message), nil
 		}

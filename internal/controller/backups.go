@@ -41,6 +41,13 @@ type archive struct {
 	failed bool
 }
 
+// copies tells that the current Backup has come to its copy, and awaitsSources that it has yet to get those.
+func (a *archive) copies() bool {
+	return a.current != nil && a.current.Status.Attempt != nil && a.current.Status.Attempt.Task == string(backup.Copy)
+}
+
+func (a *archive) awaitsSources() bool { return a.copies() && a.current.Status.Attempt.Sources == nil }
+
 func (p *pass) policy() *v1alpha1.BackupPolicy { return p.scope.Cluster.CommonSpec().Backup }
 
 // clusterID outlives the resource, for as long as the data does.
@@ -102,7 +109,7 @@ func (p *pass) hold(findSources func() ([]v1alpha1.BackupSource, *plan.Wait)) st
 		a.wait = plan.Await("the restore is not complete").Wait
 		return ""
 	}
-	if a.current == nil || a.current.Status.Attempt == nil || a.current.Status.Attempt.Task != string(backup.Copy) {
+	if !a.copies() {
 		return ""
 	}
 	if a.sources = a.current.Status.Attempt.Sources; a.sources == nil {

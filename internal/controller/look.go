@@ -130,8 +130,9 @@ func (p *pass) decide(ctx context.Context) {
 }
 
 // observe only glances if the pass goes by the cache, since it then looks again before any step.
+// A backup's sources are chosen with no second look.
 func (p *pass) observe(ctx context.Context, c v1alpha1.Cluster) engine.Model {
-	if glancer, can := p.session.driver.(engine.Glancer); can && p.session.settled && p.reader != p.API {
+	if glancer, can := p.session.driver.(engine.Glancer); can && p.session.settled && p.reader != p.API && !p.archive.awaitsSources() {
 		return glancer.Glance(ctx, c, p.cluster)
 	}
 	return p.session.driver.Observe(ctx, c, p.cluster)

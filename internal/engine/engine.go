@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+	_ "time/tzdata"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -112,7 +113,7 @@ type Driver interface {
 	Close()
 }
 
-// Glancer is a Driver that can tell cheaply that a cluster at rest is as it was. No step is ever started on a glance.
+// Glancer is a Driver that can tell cheaply that a cluster at rest is as it was. No step or backup is ever started on a glance.
 type Glancer interface {
 	Glance(ctx context.Context, c v1alpha1.Cluster, cluster *plan.Cluster) Model
 }
