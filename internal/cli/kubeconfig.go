@@ -25,7 +25,7 @@ func printKubeconfig(cmd *cobra.Command, c *connection, t target) error {
 	if !ok {
 		return fmt.Errorf("%s has no kubeconfig: what its clients need is in Secret %s", t, name)
 	}
-	if err := c.client.Get(cmd.Context(), client.ObjectKey{Namespace: t.cluster.GetNamespace(), Name: name}, secret); client.IgnoreNotFound(err) != nil {
+	if err := c.client.Get(cmd.Context(), t.scope().Key(name), secret); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	kubeconfig := machines.Kubeconfig(secret.Data)

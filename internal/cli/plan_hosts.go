@@ -50,7 +50,7 @@ func previewEdit(t target, live *unstructured.Unstructured, from engine.Snapshot
 // forecastCreation looks for the control Secret, by which a new resource takes over the hosts of a deleted one.
 func (c *connection) forecastCreation(ctx context.Context, t target) (plan.Forecast, error) {
 	name, control := t.scope().ControlSecretName(), &corev1.Secret{}
-	err := c.client.Get(ctx, client.ObjectKey{Namespace: t.cluster.GetNamespace(), Name: name}, control)
+	err := c.client.Get(ctx, t.scope().Key(name), control)
 	forbidden := apierrors.IsForbidden(err)
 	switch {
 	case err == nil && t.scope().Includes(control):

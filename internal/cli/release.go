@@ -114,7 +114,7 @@ func (c *connection) dropBudget(ctx context.Context, t target) error {
 		return fmt.Errorf("waiting for the deletion: %w", err)
 	}
 	budget := &policyv1.PodDisruptionBudget{}
-	err = c.client.Get(ctx, client.ObjectKey{Namespace: t.cluster.GetNamespace(), Name: t.scope().BaseName()}, budget)
+	err = c.client.Get(ctx, t.scope().Key(t.scope().BaseName()), budget)
 	if err == nil && t.scope().Includes(budget) {
 		err = c.client.Delete(ctx, budget)
 	}

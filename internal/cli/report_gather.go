@@ -18,9 +18,6 @@ import (
 	"theseus.dev/theseus/internal/kube"
 )
 
-// operatorLabels are those that the chart gives the operator's pods.
-var operatorLabels = client.MatchingLabels{"app.kubernetes.io/name": "theseus", "app.kubernetes.io/component": "operator"}
-
 // gatherer fills an archive. A part that cannot be read is noted, and the rest goes on.
 type gatherer struct {
 	*connection
@@ -94,7 +91,7 @@ func operatorNamespace(targets []target) string {
 
 func (g *gatherer) gatherOperator(ctx context.Context, namespace string) {
 	var pods corev1.PodList
-	err := g.client.List(ctx, &pods, client.InNamespace(namespace), operatorLabels)
+	err := g.client.List(ctx, &pods, client.InNamespace(namespace), client.MatchingLabels(kube.OperatorSelector()))
 	if err == nil && len(pods.Items) == 0 {
 		err = errors.New("the operator has no pod")
 	}

@@ -50,7 +50,7 @@ func (c *connection) shell(cmd *cobra.Command, name, member string, args []strin
 	if err != nil {
 		return err
 	}
-	return c.exec(cmd, t, kube.PodName(t.engine, t.cluster, chosen), slices.Concat(t.pods().Shell(), args))
+	return c.exec(cmd, t, t.scope().ObjectName(chosen), slices.Concat(t.pods().Shell(), args))
 }
 
 // members asks Kubernetes and not the operator, so that a shell opens even when that is down.
@@ -72,7 +72,7 @@ func (c *connection) members(ctx context.Context, name string) (target, []*plan.
 // chooseMember takes a named member even if it is not ready: that is when one wants to look inside.
 func chooseMember(t target, members []*plan.Member, name string) (*plan.Member, error) {
 	for _, m := range members {
-		named := name == m.Name || name == kube.PodName(t.engine, t.cluster, m)
+		named := name == m.Name || name == t.scope().ObjectName(m)
 		if m.In(plan.Running) && (named || name == "" && m.Pod.Ready) {
 			return m, nil
 		}

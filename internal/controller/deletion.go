@@ -71,7 +71,7 @@ func (p *pass) listData(ctx context.Context) ([]client.Object, error) {
 	}
 	for _, name := range []string{p.scope.BaseName(), p.scope.ControlSecretName()} {
 		secret := &corev1.Secret{}
-		if err := p.API.Get(ctx, client.ObjectKey{Namespace: p.scope.Cluster.GetNamespace(), Name: name}, secret); client.IgnoreNotFound(err) != nil {
+		if err := p.API.Get(ctx, p.scope.Key(name), secret); client.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
 		if p.scope.Includes(secret) {

@@ -68,7 +68,7 @@ func (p *pass) matchService(ctx context.Context, wanted *corev1.Service, held bo
 
 // findLeftovers goes by the entrance, which is deleted last, so that other clusters need list nothing.
 func (p *pass) findLeftovers(ctx context.Context) (err error) {
-	key := client.ObjectKey{Namespace: p.scope.Cluster.GetNamespace(), Name: p.scope.EntranceName()}
+	key := p.scope.Key(p.scope.EntranceName())
 	if err := p.Client.Get(ctx, key, &corev1.Service{}); err != nil {
 		return client.IgnoreNotFound(err)
 	}

@@ -195,7 +195,7 @@ func (p *pass) keepNextNumber(ctx context.Context) error {
 }
 
 func (p *pass) readControl(ctx context.Context) (*corev1.Secret, error) {
-	secret, key := &corev1.Secret{}, client.ObjectKey{Namespace: p.scope.Cluster.GetNamespace(), Name: p.scope.ControlSecretName()}
+	secret, key := &corev1.Secret{}, p.scope.Key(p.scope.ControlSecretName())
 	if err := p.API.Get(ctx, key, secret); err != nil {
 		return nil, fmt.Errorf("reading Secret %s: %w", key.Name, err)
 	}

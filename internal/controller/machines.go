@@ -103,7 +103,7 @@ func (p *pass) gather(ctx context.Context) (secrets machineSecrets, given engine
 		Home: engine.Home{Client: p.Client, API: p.API, Meta: p.scope.Meta, Image: p.AgentImage},
 		Secret: func(ctx context.Context, name string) (engine.SecretData, error) {
 			var secret corev1.Secret
-			if err := p.API.Get(ctx, client.ObjectKey{Namespace: c.GetNamespace(), Name: name}, &secret); client.IgnoreNotFound(err) != nil {
+			if err := p.API.Get(ctx, p.scope.Key(name), &secret); client.IgnoreNotFound(err) != nil {
 				return nil, fmt.Errorf("reading Secret %s: %w", name, err)
 			}
 			return secret.Data, nil

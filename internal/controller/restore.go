@@ -144,7 +144,7 @@ func (p *pass) locateBackup(ctx context.Context, r restoration, spec *v1alpha1.R
 	url, usual := cmp.Or(string(spec.URL), r.URL), r.Access
 	if url == "" {
 		b := &v1alpha1.Backup{}
-		err := p.API.Get(ctx, client.ObjectKey{Namespace: p.scope.Cluster.GetNamespace(), Name: string(spec.Backup)}, b)
+		err := p.API.Get(ctx, p.scope.Key(string(spec.Backup)), b)
 		if objection := objectionTo(b, spec); objection != nil || err != nil {
 			return from, access, objection, client.IgnoreNotFound(err)
 		}

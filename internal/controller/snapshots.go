@@ -83,7 +83,7 @@ func (r *Reconciler) snapshot(ctx context.Context, c v1alpha1.Cluster) (engine.S
 		return engine.Snapshot{}, err
 	}
 	snapshot := engine.Snapshot{Version: engine.SnapshotVersion, Cluster: cluster}
-	err = r.API.Get(ctx, client.ObjectKey{Namespace: c.GetNamespace(), Name: scope.ControlSecretName()}, control)
+	err = r.API.Get(ctx, scope.Key(scope.ControlSecretName()), control)
 	if err != nil || !scope.Includes(control) {
 		// Without its password, a cluster's servers are unknown.
 		return snapshot, client.IgnoreNotFound(err)

@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/credentials"
@@ -60,7 +59,7 @@ func (s *sources) value(ctx context.Context, field string, from v1alpha1.SecretK
 // values reads all the keys from one version of the Secret.
 func (s *sources) values(ctx context.Context, field string, name v1alpha1.SecretName, keys ...string) []string {
 	secret, values := &corev1.Secret{}, make([]string, len(keys))
-	err := s.API.Get(ctx, client.ObjectKey{Namespace: s.scope.Cluster.GetNamespace(), Name: string(name)}, secret)
+	err := s.API.Get(ctx, s.scope.Key(string(name)), secret)
 	switch {
 	case apierrors.IsNotFound(err):
 		s.object(plan.ReasonSecretMissing, fmt.Sprintf("%s: there is no Secret %s in this namespace: create it", field, name))

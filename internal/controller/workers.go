@@ -122,7 +122,7 @@ func (p *pass) lingeringFailure(s shift) string {
 // startWorker looks for the Secrets first: a pod that lacks one only waits, and does not say why.
 func (p *pass) startWorker(ctx context.Context, w kube.Worker) (refusal string, err error) {
 	for _, name := range w.Secrets() {
-		err := p.API.Get(ctx, client.ObjectKey{Namespace: p.scope.Cluster.GetNamespace(), Name: name}, &corev1.Secret{})
+		err := p.API.Get(ctx, p.scope.Key(name), &corev1.Secret{})
 		if apierrors.IsNotFound(err) {
 			return "there is no Secret " + name + " in this namespace: create it", nil
 		} else if err != nil {

@@ -65,7 +65,7 @@ func requiredTerms(affinity *corev1.Affinity) []*corev1.NodeSelectorTerm {
 }
 
 func (s Scope) groupSelector(m *plan.Member) *metav1.LabelSelector {
-	labels := s.memberSelector()
+	labels := s.selectorOf(RoleMember)
 	labels[LabelGroup] = m.Group
 	return &metav1.LabelSelector{MatchLabels: labels}
 }

@@ -76,7 +76,7 @@ func (s Scope) Budget(members int32, open bool) *policyv1.PodDisruptionBudget {
 	budget := &policyv1.PodDisruptionBudget{ObjectMeta: s.meta(s.BaseName()), Spec: policyv1.PodDisruptionBudgetSpec{
 		MinAvailable: new(intstr.FromInt32(members)),
 		Selector: &metav1.LabelSelector{
-			MatchLabels:      s.memberSelector(),
+			MatchLabels:      s.selectorOf(RoleMember),
 			MatchExpressions: []metav1.LabelSelectorRequirement{{Key: LabelEvictable, Operator: metav1.LabelSelectorOpDoesNotExist}},
 		},
 	}}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/credentials"
@@ -68,11 +69,6 @@ func (s Scope) Pods() engine.Engine {
 	return s.Engine.(engine.Engine) //nolint:forcetypeassert // nothing that concerns pods runs for machines
 }
 
-// PodName is the name of a member's pod and of its claim.
-func PodName(e engine.Kind, c v1alpha1.Cluster, member *plan.Member) string {
-	return Scope{Engine: e, Cluster: c}.ObjectName(member)
-}
-
 // BaseName is the name of the Service and the Secret for clients.
 func (s Scope) BaseName() string { return s.Cluster.GetName() + "-" + s.Engine.Name() }
 
@@ -91,6 +87,14 @@ func (s Scope) ClientHost() string { return s.BaseName() + "." + s.Cluster.GetNa
 
 func (s Scope) memberDomain() string {
 	return "." + s.membersServiceName() + "." + s.Cluster.GetNamespace() + ".svc"
+}
+
+// MembersHost is a DNS name that leads to every member, ready or not.
+func (s Scope) MembersHost() string { return strings.TrimPrefix(s.memberDomain(), ".") }
+
+// Hostname is the DNS name of a member's pod.
+func (s Scope) Hostname(member string) string {
+	return s.BaseName() + strings.TrimPrefix(member, s.Cluster.GetName()) + s.memberDomain()
 }
 
 // RequiredDNSNames are those that the members' certificate must cover.
@@ -137,10 +141,20 @@ func (s Scope) Selector() map[string]string {
 	return map[string]string{LabelEngine: s.Engine.Name(), LabelCluster: s.Cluster.GetName()}
 }
 
-func (s Scope) memberSelector() map[string]string {
+func (s Scope) selectorOf(role string) map[string]string {
 	selector := s.Selector()
-	selector[LabelRole] = RoleMember
+	selector[LabelRole] = role
 	return selector
+}
+
+// OperatorSelector matches the operator's pods, by the labels that the chart gives them.
+func OperatorSelector() map[string]string {
+	return map[string]string{"app.kubernetes.io/name": "theseus", "app.kubernetes.io/component": "operator"}
+}
+
+// Key names an object in the cluster's namespace.
+func (s Scope) Key(name string) client.ObjectKey {
+	return client.ObjectKey{Namespace: s.Cluster.GetNamespace(), Name: name}
 }
 
 // Includes tells that the object is one of this cluster's, and not a stranger's with the same name.

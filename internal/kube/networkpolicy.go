@@ -13,16 +13,16 @@ import (
 
 // NetworkPolicy renders who may connect to the members. It leaves their own connections alone.
 func (s Scope) NetworkPolicy(spec v1alpha1.NetworkPolicy, operatorNamespace string, nodePorts []int32) *networkingv1.NetworkPolicy {
-	members, clientPort := metav1.LabelSelector{MatchLabels: s.memberSelector()}, s.clientPort().ContainerPort
+	members, clientPort := metav1.LabelSelector{MatchLabels: s.selectorOf(RoleMember)}, s.clientPort().ContainerPort
 	operator := networkingv1.NetworkPolicyPeer{
 		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: operatorNamespace}},
-		PodSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": "theseus", "app.kubernetes.io/component": "operator"}},
+		PodSelector:       &metav1.LabelSelector{MatchLabels: OperatorSelector()},
 	}
 	policy := &networkingv1.NetworkPolicy{ObjectMeta: s.meta(s.BaseName()), Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: members,
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
 		Ingress: []networkingv1.NetworkPolicyIngressRule{
-			admit([]networkingv1.NetworkPolicyPeer{{PodSelector: &members}, {PodSelector: &metav1.LabelSelector{MatchLabels: s.workerSelector()}}}),
+			admit([]networkingv1.NetworkPolicyPeer{{PodSelector: &members}, {PodSelector: &metav1.LabelSelector{MatchLabels: s.selectorOf(RoleWorker)}}}),
 			admit([]networkingv1.NetworkPolicyPeer{operator}, clientPort, agent.Port),
 			admit(spec.Clients, append([]int32{clientPort}, nodePorts...)...),
 			admit(spec.Scrapers, engine.MetricsPort),

@@ -61,7 +61,7 @@ func (s Scope) clientPort() corev1.ContainerPort { return s.Pods().Container(eng
 func (s Scope) service(name string) *corev1.Service {
 	port := s.clientPort()
 	service := &corev1.Service{ObjectMeta: s.meta(name), Spec: corev1.ServiceSpec{
-		Selector: s.memberSelector(),
+		Selector: s.selectorOf(RoleMember),
 		Ports:    []corev1.ServicePort{{Name: port.Name, Port: port.ContainerPort, TargetPort: intstr.FromInt32(port.ContainerPort)}},
 	}}
 	s.Own(service)

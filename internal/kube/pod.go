@@ -101,7 +101,7 @@ func (s Scope) basePod(meta metav1.ObjectMeta, server corev1.Container, t engine
 	meta.Annotations[AnnotationRevision] = t.Revision()
 	meta.Annotations["kubectl.kubernetes.io/default-container"] = s.Engine.Name()
 	pod := &corev1.Pod{ObjectMeta: meta, Spec: corev1.PodSpec{
-		InitContainers:                []corev1.Container{s.installer(agentImage, t)},
+		InitContainers:                []corev1.Container{installer(agentImage, t.Resources, s.Pods().Needs().Files...)},
 		Containers:                    []corev1.Container{s.underAgent(server, t)},
 		Volumes:                       s.volumes(),
 		AutomountServiceAccountToken:  new(false),
@@ -125,17 +125,17 @@ func SettingsAnnotations(t engine.Template) map[string]string {
 	return map[string]string{AnnotationTemplate: t.Name(), AnnotationSettings: string(encoded)}
 }
 
-// installer has the server's resources, so that it changes neither the pod's size nor its QoS class.
-func (s Scope) installer(agentImage string, t engine.Template) corev1.Container {
+// installer is given the main container's resources, so that it changes neither the pod's size nor its QoS class.
+func installer(agentImage string, resources corev1.ResourceRequirements, files ...string) corev1.Container {
 	command := []string{"/theseus-agent", "install"}
-	for _, file := range s.Pods().Needs().Files {
+	for _, file := range files {
 		command = append(command, "--with="+file)
 	}
 	return corev1.Container{
 		Name:            engine.InstallContainer,
 		Image:           agentImage,
 		Command:         command,
-		Resources:       t.Resources,
+		Resources:       resources,
 		VolumeMounts:    []corev1.VolumeMount{{Name: binVolume, MountPath: agent.BinDir}},
 		SecurityContext: restricted(),
 	}

@@ -44,7 +44,7 @@ func (s Scope) readPod(pod *corev1.Pod, now time.Time) *plan.Pod {
 }
 
 func (s Scope) phase(pod *corev1.Pod, now time.Time) (phase plan.PodPhase, problem string) {
-	server := s.serverStatus(pod)
+	server := containerStatus(pod, s.Engine.Name())
 	exit := lastExit(server)
 	switch {
 	case pod.DeletionTimestamp != nil:
@@ -92,7 +92,7 @@ func (s Scope) readTrial(pod *corev1.Pod, now time.Time) *plan.Trial {
 		return nil
 	}
 	trial := &plan.Trial{Template: pod.Annotations[AnnotationTemplate]}
-	switch exit := s.serverStatus(pod).State.Terminated; {
+	switch exit := containerStatus(pod, s.Engine.Name()).State.Terminated; {
 	case exit != nil && exit.ExitCode == 0:
 		trial.Report = exit.Message
 	case pod.DeletionTimestamp != nil || pod.Status.Reason != "" || (exit != nil && exit.ExitCode > signalExits && exit.Reason != "OOMKilled"):
@@ -105,9 +105,9 @@ func (s Scope) readTrial(pod *corev1.Pod, now time.Time) *plan.Trial {
 	return trial
 }
 
-func (s Scope) serverStatus(pod *corev1.Pod) corev1.ContainerStatus {
+func containerStatus(pod *corev1.Pod, name string) corev1.ContainerStatus {
 	for _, status := range pod.Status.ContainerStatuses {
-		if status.Name == s.Engine.Name() {
+		if status.Name == name {
 			return status
 		}
 	}

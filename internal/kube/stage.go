@@ -16,12 +16,10 @@ const envStaged = "THESEUS_STAGED"
 
 // Stage adds a container that tries the image beside the pod's server, and exits. That is the one
 // way to have a node pull an image that needs no room there, and leaves nothing to clean up.
+// The pod must be whole, and not one that Slim has stripped.
 func (s Scope) Stage(pod *corev1.Pod, image string) {
 	// What admission demands of the server's container, it demands of this one.
-	server := corev1.Container{SecurityContext: restricted()}
-	if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == s.Engine.Name() }); i >= 0 {
-		server = pod.Spec.Containers[i]
-	}
+	server := pod.Spec.Containers[slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == s.Engine.Name() })]
 	pod.Spec.EphemeralContainers = append(pod.Spec.EphemeralContainers, corev1.EphemeralContainer{EphemeralContainerCommon: corev1.EphemeralContainerCommon{
 		Name:                     "theseus-stage-" + strconv.Itoa(len(pod.Spec.EphemeralContainers)),
 		Image:                    image,

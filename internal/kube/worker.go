@@ -54,20 +54,6 @@ func (w Worker) Secrets() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-// MembersHost is a DNS name that leads to every member, ready or not.
-func (s Scope) MembersHost() string { return strings.TrimPrefix(s.memberDomain(), ".") }
-
-// Hostname is the DNS name of a member's pod.
-func (s Scope) Hostname(member string) string {
-	return s.BaseName() + strings.TrimPrefix(member, s.Cluster.GetName()) + s.memberDomain()
-}
-
-func (s Scope) workerSelector() map[string]string {
-	selector := s.Selector()
-	selector[LabelRole] = RoleWorker
-	return selector
-}
-
 // WorkerPod renders a worker. Only it gets the bucket's credentials: no server and no operator does.
 func (s Scope) WorkerPod(w Worker, operatorImage string) *corev1.Pod {
 	order, _ := json.Marshal(w.Order) // plain data always encodes
@@ -156,9 +142,6 @@ func (s Scope) mountForWorker(pod *corev1.Pod, w Worker) {
 func moveInto(pod *corev1.Pod, image string) {
 	worker, bin := &pod.Spec.Containers[0], corev1.VolumeMount{Name: binVolume, MountPath: agent.BinDir}
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: binVolume, VolumeSource: emptyDir(corev1.StorageMediumDefault)})
-	pod.Spec.InitContainers = []corev1.Container{{
-		Name: engine.InstallContainer, Image: worker.Image, Command: []string{"/theseus-agent", "install", "--with=" + program},
-		Resources: worker.Resources, VolumeMounts: []corev1.VolumeMount{bin}, SecurityContext: restricted(),
-	}}
+	pod.Spec.InitContainers = []corev1.Container{installer(worker.Image, worker.Resources, program)}
 	worker.Image, worker.Command[0], worker.VolumeMounts = image, agent.BinDir+program, append(worker.VolumeMounts, bin)
 }

@@ -28,10 +28,7 @@ type WorkerState struct {
 
 // ReadWorker goes by the worker's container, since an injected sidecar may keep its pod running.
 func ReadWorker(pod *corev1.Pod, now time.Time) WorkerState {
-	var worker corev1.ContainerStatus
-	if i := slices.IndexFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Name == workerContainer }); i >= 0 {
-		worker = pod.Status.ContainerStatuses[i]
-	}
+	worker := containerStatus(pod, workerContainer)
 	failed := func(why string) WorkerState {
 		return WorkerState{Failure: oneLine(why), Ended: pod.CreationTimestamp.Time}
 	}
