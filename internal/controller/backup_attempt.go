@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/backup"
@@ -23,13 +22,6 @@ const (
 	mostAttempts = 3
 	attemptPause = 5 * time.Second
 )
-
-func pending(message string) runState {
-	return runState{phase: v1alpha1.PhasePending, message: message}
-}
-func running(message string) runState {
-	return runState{phase: v1alpha1.PhaseRunning, message: message}
-}
 
 // advanceBackup takes the current Backup one step on. A task's pods start only in a pass that has read it from status.
 func (p *pass) advanceBackup(ctx context.Context) error {
@@ -83,7 +75,7 @@ func (p *pass) beginAttempt(b *v1alpha1.Backup) runState {
 	if n := len(status.Failures); n > 0 && p.now.Sub(status.Failures[n-1].At.Time) < attemptPause {
 		return pending(status.Message)
 	}
-	status.StartedAt = cmp.Or(status.StartedAt, new(metav1.NewTime(p.now).Rfc3339Copy()))
+	status.StartedAt = cmp.Or(status.StartedAt, new(asStored(p.now)))
 	status.URL, status.Access = p.backupFolder().At(backup.NewID(p.now, backup.LifeOf(p.clusterID()))).String(), p.policy().BucketAccess
 	status.Attempt = &v1alpha1.Attempt{Task: string(backup.Sweep)}
 	return running(doing[backup.Sweep])
@@ -132,7 +124,7 @@ func (p *pass) lostSource(sources []v1alpha1.BackupSource) string {
 func (p *pass) failAttempt(b *v1alpha1.Backup, why string) runState {
 	status := &b.Status
 	status.Attempt = nil
-	status.Failures = append(status.Failures, v1alpha1.AttemptFailure{At: metav1.NewTime(p.now).Rfc3339Copy(), Message: shorten(why)})
+	status.Failures = append(status.Failures, v1alpha1.AttemptFailure{At: asStored(p.now), Message: shorten(why)})
 	if len(status.Failures) >= mostAttempts {
 		return failed(why)
 	}
@@ -174,7 +166,7 @@ func showBackup(b *v1alpha1.Backup, state runState, now time.Time) {
 	if !b.Finished() {
 		return
 	}
-	status.Attempt, status.FinishedAt = nil, new(metav1.NewTime(now).Rfc3339Copy())
+	status.Attempt, status.FinishedAt = nil, new(asStored(now))
 	if status.StartedAt != nil {
 		status.Duration = status.FinishedAt.Sub(status.StartedAt.Time).String()
 	}

@@ -144,7 +144,7 @@ func (p *pass) queueBackups(ctx context.Context) error {
 	for _, b := range p.archive.all {
 		if current := p.archive.current; current != nil && b.UID != current.UID && b.Status.Phase == "" {
 			b = b.DeepCopy()
-			showBackup(b, runState{phase: v1alpha1.PhasePending, message: "waits for earlier Backups"}, p.now)
+			showBackup(b, pending("waits for earlier Backups"), p.now)
 			errs = append(errs, p.Client.Status().Update(ctx, b))
 		}
 	}
@@ -166,7 +166,7 @@ func (p *pass) followSchedule(ctx context.Context) error {
 		wanted = p.policy().Schedule + " " + schedule.Zone.String()
 	}
 	if p.status().Backups = summary; summary.Since.IsZero() || summary.Schedule != wanted {
-		summary.Schedule, summary.Since, summary.NextRun = wanted, metav1.NewTime(p.now).Rfc3339Copy(), nil
+		summary.Schedule, summary.Since, summary.NextRun = wanted, asStored(p.now), nil
 	}
 	if !scheduled || (summary.NextRun != nil && summary.NextRun.After(p.now)) {
 		return nil

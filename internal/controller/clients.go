@@ -1,7 +1,9 @@
 package controller
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"maps"
 
@@ -11,7 +13,37 @@ import (
 	"theseus.dev/theseus/internal/credentials"
 	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/kube"
+	"theseus.dev/theseus/internal/plan"
 )
+
+// ensureClientSecret also returns the wanted password. Either is empty if it is not to be had.
+func (p *pass) ensureClientSecret(ctx context.Context, from *sources) (*corev1.Secret, string, error) {
+	if p.scope.Pods().Needs().ClientCertificates {
+		secret, err := p.ensurePasswordlessSecret(ctx)
+		return secret, "", err
+	}
+	secret, named := &corev1.Secret{}, from.spec.Auth.PasswordSecret
+	found, err := p.findOwn(ctx, p.API, "Secret", p.scope.ClientSecret("", ""), secret)
+	if err != nil {
+		return nil, "", err
+	}
+	password := cmp.Or(string(secret.Data[kube.NextPasswordKey]), string(secret.Data[kube.PasswordKey]))
+	switch {
+	case named != nil:
+		password = from.value(ctx, "spec.auth.passwordSecret", *named)
+	case found && password == "":
+		from.object(plan.ReasonBadSecret, "Secret "+secret.Name+" has no password: set one")
+	case !found && len(p.inventory.Pods) > 0:
+		from.object(plan.ReasonSecretMissing, secretGone(p.scope.BaseName()))
+	case !found:
+		password = rand.Text()
+	}
+	if found || password == "" {
+		return secret, password, from.err
+	}
+	secret = p.scope.ClientSecret(password, "")
+	return secret, password, p.Client.Create(ctx, secret)
+}
 
 // ensurePasswordlessSecret makes the clients' Secret again if it is lost: nothing in it is the only copy.
 func (p *pass) ensurePasswordlessSecret(ctx context.Context) (*corev1.Secret, error) {
@@ -20,6 +52,21 @@ func (p *pass) ensurePasswordlessSecret(ctx context.Context) (*corev1.Secret, er
 		return secret, err
 	}
 	return fresh, p.Client.Create(ctx, fresh)
+}
+
+// publish tells clients only what every server is ready for.
+func (p *pass) publish(ctx context.Context, clients *corev1.Secret, set credentials.Set, password string) error {
+	if !set.Client.Accept(password) {
+		password = string(clients.Data[kube.PasswordKey])
+	}
+	if !set.Delivered || !set.Client.Accept(password) || clients.Name == "" {
+		return nil
+	}
+	done := []string{kube.CAKey}
+	if string(clients.Data[kube.NextPasswordKey]) == password {
+		done = append(done, kube.NextPasswordKey)
+	}
+	return p.storeData(ctx, clients, p.scope.ClientSecret(password, set.Trusted()).Data, done...)
 }
 
 // publishCertificate gives clients one from the cluster's own CA as soon as every server trusts
@@ -34,8 +81,7 @@ func (p *pass) publishCertificate(ctx context.Context, clients, control *corev1.
 	}
 	have := credentials.Certificate{Chain: string(clients.Data[corev1.TLSCertKey]), Key: string(clients.Data[corev1.TLSPrivateKeyKey]), CA: set.Trusted()}
 	if spec.SecretName == "" {
-		authority := credentials.Authority{Certificate: string(control.Data[kube.CAKey]), Key: string(control.Data[kube.CAPrivateKey])}
-		if issued, err := authority.IssueForClient(have, p.now); err == nil {
+		if issued, err := keptAuthority(control).IssueForClient(have, p.now); err == nil {
 			if issued.CA = set.Trusted(); issued.Check(nil, p.now) == nil {
 				have = issued
 			}

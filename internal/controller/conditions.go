@@ -98,7 +98,7 @@ func (p *pass) setCondition(kind string, holds bool, reason plan.Reason, message
 func (p *pass) putCondition(kind string, status metav1.ConditionStatus, reason plan.Reason, message string) {
 	meta.SetStatusCondition(&p.status().Conditions, metav1.Condition{
 		Type: kind, Status: status, Reason: string(reason), Message: shorten(message),
-		ObservedGeneration: p.scope.Cluster.GetGeneration(), LastTransitionTime: metav1.NewTime(p.now).Rfc3339Copy(),
+		ObservedGeneration: p.scope.Cluster.GetGeneration(), LastTransitionTime: asStored(p.now),
 	})
 }
 
@@ -133,4 +133,11 @@ func firstLine(err error) string {
 		return fmt.Sprintf("%s (and %d more)", first, strings.Count(rest, "\n")+1)
 	}
 	return first
+}
+
+// addWait shows a wait beside the plan if the plan has nothing to say, or nothing as grave.
+func (p *pass) addWait(wait *plan.Wait) {
+	if wait != nil && (p.verdict.Idle() || wait.Kind == plan.Blocked && (p.verdict.Wait == nil || p.verdict.Wait.Kind < plan.Blocked)) {
+		p.verdict.Wait = wait
+	}
 }

@@ -3,15 +3,12 @@ package controller
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/internal/credentials"
@@ -113,28 +110,6 @@ func (p *pass) keptID() string {
 	return p.inventory.Claims[slices.Min(slices.Collect(maps.Keys(p.inventory.Claims)))].Labels[kube.LabelClusterID]
 }
 
-// ensureControlSecret never changes the password, and makes none while servers run with another.
-func (p *pass) ensureControlSecret(ctx context.Context) (*corev1.Secret, error) {
-	fresh, secret := p.scope.ControlSecret(rand.Text()), &corev1.Secret{}
-	found, err := p.findOwn(ctx, p.API, "Secret", fresh, secret)
-	switch {
-	case err != nil:
-		return nil, err
-	case found && len(secret.Data[kube.PasswordKey]) == 0:
-		return nil, &plan.RefusedError{Reason: plan.ReasonBadSecret, Message: "Secret " + fresh.Name + " has no password: restore it"}
-	case found:
-		return secret, nil
-	case len(p.inventory.Pods) > 0:
-		return nil, &plan.RefusedError{Reason: plan.ReasonSecretMissing, Message: secretGone(fresh.Name)}
-	default:
-		return fresh, p.Client.Create(ctx, fresh)
-	}
-}
-
-func secretGone(name string) string {
-	return "Secret " + name + " is gone, and the running servers still use its password: restore it"
-}
-
 func (p *pass) ensureService(ctx context.Context, wanted *corev1.Service) error {
 	service := &corev1.Service{}
 	found, err := p.findOwn(ctx, sureOfAbsence{p.reader, p.API}, "Service", wanted, service)
@@ -153,23 +128,6 @@ func (p *pass) ensureService(ctx context.Context, wanted *corev1.Service) error 
 	}
 }
 
-// findOwn reads the object that has wanted's name, and refuses one that is somebody else's.
-func (p *pass) findOwn(ctx context.Context, reader client.Reader, kind string, wanted, into client.Object) (bool, error) {
-	switch err := reader.Get(ctx, client.ObjectKeyFromObject(wanted), into); {
-	case apierrors.IsNotFound(err):
-		return false, nil
-	case err != nil:
-		return false, fmt.Errorf("reading %s %s: %w", kind, wanted.GetName(), err)
-	case !p.scope.Includes(into):
-		return false, &plan.RefusedError{Reason: reasonNameTaken, Message: fmt.Sprintf(
-			"%s %s exists and is not Theseus's: delete it, or give the cluster another name", kind, into.GetName())}
-	case p.scope.IsRemnant(into):
-		return false, remnantError(kind + " " + into.GetName())
-	default:
-		return true, nil
-	}
-}
-
 // adoptOrphans takes back the pods that outlived an earlier resource of this name.
 func (p *pass) adoptOrphans(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(p.inventory.Pods)) {
@@ -180,37 +138,4 @@ func (p *pass) adoptOrphans(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// keepNextNumber stores the count of members ever added where it outlives status.
-func (p *pass) keepNextNumber(ctx context.Context) error {
-	if p.cluster.NextNumber <= p.session.lasting.nextNumber {
-		return nil
-	}
-	if err := p.annotateControl(ctx, kube.AnnotationNextMember, strconv.Itoa(p.cluster.NextNumber)); err != nil {
-		return err
-	}
-	p.session.lasting.nextNumber = p.cluster.NextNumber
-	return nil
-}
-
-func (p *pass) readControl(ctx context.Context) (*corev1.Secret, error) {
-	secret, key := &corev1.Secret{}, p.scope.Key(p.scope.ControlSecretName())
-	if err := p.API.Get(ctx, key, secret); err != nil {
-		return nil, fmt.Errorf("reading Secret %s: %w", key.Name, err)
-	}
-	return secret, nil
-}
-
-func (p *pass) annotateControl(ctx context.Context, key, value string) error {
-	control, err := p.readControl(ctx)
-	if err != nil {
-		return err
-	}
-	return p.annotate(ctx, control, map[string]string{key: value})
-}
-
-func keptNextNumber(control *corev1.Secret) int {
-	number, _ := strconv.Atoi(control.Annotations[kube.AnnotationNextMember]) // absent until the first member
-	return number
 }

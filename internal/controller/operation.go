@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"theseus.dev/theseus/api/v1alpha1"
+	"theseus.dev/theseus/internal/engine"
 )
 
 // runPoll is how often a running Operation looks at its cluster.
@@ -71,7 +71,7 @@ func awaitTurn(op *v1alpha1.Operation, now time.Time) (wait time.Duration, due b
 	next, err := nextRun(op, now)
 	if err != nil {
 		op.Status.NextRun = nil
-		show(op, runState{phase: v1alpha1.PhaseFailed, message: err.Error()}, now)
+		show(op, failed(err.Error()), now)
 		return 0, false
 	}
 	if !next.After(now) {
@@ -87,9 +87,23 @@ func awaitTurn(op *v1alpha1.Operation, now time.Time) (wait time.Duration, due b
 	return next.Sub(now), false
 }
 
+// nextRun keeps to the time on record, so that runs missed while the operator was down become one.
+// Otherwise it counts from now: neither an edit nor a long run is followed by a run at once.
+func nextRun(op *v1alpha1.Operation, now time.Time) (time.Time, error) {
+	schedule, err := engine.ParseSchedule("spec", op.Spec.Schedule, op.Spec.TimeZone)
+	switch {
+	case err != nil:
+		return time.Time{}, err
+	case op.Status.NextRun != nil && op.Status.ObservedGeneration == op.Generation:
+		return op.Status.NextRun.In(schedule.Zone), nil
+	default:
+		return schedule.Next(now), nil
+	}
+}
+
 func finish(op *v1alpha1.Operation, state runState, now time.Time) {
 	result := v1alpha1.RunResult{
-		StartedAt: op.Status.Run.StartedAt, FinishedAt: metav1.NewTime(now).Rfc3339Copy(), Result: state.phase, Message: shorten(state.message),
+		StartedAt: op.Status.Run.StartedAt, FinishedAt: asStored(now), Result: state.phase, Message: shorten(state.message),
 	}
 	history := append([]v1alpha1.RunResult{result}, op.Status.History...)
 	op.Status.Run, op.Status.History = nil, history[:min(len(history), max(1, int(op.Spec.HistoryLimit)))]
@@ -98,29 +112,4 @@ func finish(op *v1alpha1.Operation, state runState, now time.Time) {
 func show(op *v1alpha1.Operation, state runState, now time.Time) {
 	op.Status.Phase, op.Status.Message = state.phase, shorten(state.message)
 	state.setConditions(&op.Status.Conditions, op.Generation, now)
-}
-
-// setConditions follows kstatus. An Operation that waits for its schedule is as it should be.
-func (state runState) setConditions(conditions *[]metav1.Condition, generation int64, now time.Time) {
-	stalled := state.stalled || state.phase == v1alpha1.PhaseFailed
-	reconciling := (state.phase == v1alpha1.PhaseRunning || state.phase == v1alpha1.PhasePending) && !stalled
-	for _, c := range []struct {
-		kind  string
-		holds bool
-	}{
-		{v1alpha1.ConditionReady, !stalled && !reconciling}, {v1alpha1.ConditionReconciling, reconciling}, {v1alpha1.ConditionStalled, stalled},
-	} {
-		condition := metav1.Condition{
-			Type: c.kind, Status: metav1.ConditionTrue, Reason: string(state.phase), Message: shorten(state.message),
-			ObservedGeneration: generation, LastTransitionTime: metav1.NewTime(now).Rfc3339Copy(),
-		}
-		if !c.holds {
-			condition.Status = metav1.ConditionFalse
-		}
-		if c.holds || c.kind == v1alpha1.ConditionReady {
-			meta.SetStatusCondition(conditions, condition)
-		} else {
-			meta.RemoveStatusCondition(conditions, c.kind)
-		}
-	}
 }

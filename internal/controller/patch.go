@@ -2,8 +2,10 @@ package controller
 
 import (
 	"context"
+	"fmt"
 	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -60,4 +62,20 @@ func (p *pass) deleteAsSeen(ctx context.Context, object client.Object) error {
 
 func asSeen(object client.Object) client.Preconditions {
 	return client.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
+}
+
+// storeData sets values of a Secret. Of its other keys, it removes only those to drop.
+func (p *pass) storeData(ctx context.Context, secret *corev1.Secret, data map[string][]byte, drop ...string) error {
+	if err := p.edit(ctx, secret, func() {
+		if secret.Data == nil {
+			secret.Data = map[string][]byte{}
+		}
+		for _, key := range drop {
+			delete(secret.Data, key)
+		}
+		maps.Copy(secret.Data, data)
+	}); err != nil {
+		return fmt.Errorf("writing Secret %s: %w", secret.Name, err)
+	}
+	return nil
 }

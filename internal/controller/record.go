@@ -2,14 +2,13 @@ package controller
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"theseus.dev/theseus/api/v1alpha1"
-	"theseus.dev/theseus/internal/engine"
 	"theseus.dev/theseus/internal/kube"
 	"theseus.dev/theseus/internal/plan"
 	"theseus.dev/theseus/internal/safety"
@@ -80,48 +79,7 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	return nil
 }
 
-// templatesInUse keeps the inputs of every member's pod, in the order in which they came.
-func (p *pass) templatesInUse() []v1alpha1.TemplateRecord {
-	records := slices.Clone(p.status().Templates)
-	used, groups := map[string]bool{}, map[string]bool{}
-	for _, m := range p.cluster.Members {
-		used[m.Template] = true
-		known := slices.ContainsFunc(records, func(r v1alpha1.TemplateRecord) bool { return r.Name == m.Template })
-		if !known && !groups[m.Group] {
-			groups[m.Group] = true
-			records = withTemplate(records, p.wantedTemplate(m.Group))
-		}
-	}
-	return slices.DeleteFunc(records, func(r v1alpha1.TemplateRecord) bool { return !used[r.Name] })
-}
-
-func withTemplate(records []v1alpha1.TemplateRecord, t engine.Template) []v1alpha1.TemplateRecord {
-	record := v1alpha1.TemplateRecord{Name: t.Name(), Inputs: t.JSON()}
-	if slices.ContainsFunc(records, func(r v1alpha1.TemplateRecord) bool { return r.Name == record.Name }) {
-		return records
-	}
-	return append(records, record)
-}
-
-func (p *pass) wantedTemplate(group string) engine.Template {
-	return p.scope.Pods().Template(p.scope.Cluster, group)
-}
-
-// recordedTemplate returns the inputs on record for the member or, if they were lost, the wanted ones.
-func (p *pass) recordedTemplate(m *plan.Member) engine.Template {
-	for _, record := range p.status().Templates {
-		var t engine.Template
-		if record.Name == m.Template && json.Unmarshal([]byte(record.Inputs), &t) == nil {
-			return t
-		}
-	}
-	wanted := p.wantedTemplate(m.Group)
-	running := plan.Filter(p.cluster.Members, func(m *plan.Member) bool { return m.In(plan.Running) })
-	if len(running) > 0 && !slices.ContainsFunc(running, func(m *plan.Member) bool { return m.Pod.Image == wanted.Image }) {
-		// A new image is for the planner to let in.
-		wanted.Image = running[0].Pod.Image
-	}
-	return wanted
-}
+// asStored drops what the API server would, so that a status equals itself when it is read back.
+func asStored(t time.Time) metav1.Time { return metav1.NewTime(t).Rfc3339Copy() }
 
 func count32(n int) int32 { return int32(n) } //nolint:gosec // members and slots are far fewer

@@ -16,15 +16,6 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// runState is how one run of an Operation stands.
-type runState struct {
-	phase   v1alpha1.OperationPhase
-	message string
-	stalled bool
-}
-
-func failed(message string) runState { return runState{phase: v1alpha1.PhaseFailed, message: message} }
-
 // subject is the cluster that an Operation names. Its resource is nil if there is none.
 type subject struct {
 	resource v1alpha1.Cluster
@@ -57,7 +48,7 @@ func (o operations) readSubject(ctx context.Context, op *v1alpha1.Operation) (su
 
 // begin chooses the run's members.
 func (s subject) begin(op *v1alpha1.Operation, now time.Time) runState {
-	run, spec := &v1alpha1.Run{StartedAt: metav1.NewTime(now).Rfc3339Copy()}, op.Spec
+	run, spec := &v1alpha1.Run{StartedAt: asStored(now)}, op.Spec
 	op.Status.Run = run
 	if s.resource == nil {
 		return failed(fmt.Sprintf("spec.cluster: there is no %s %s in this namespace", spec.Cluster.Kind, spec.Cluster.Name))
@@ -74,7 +65,7 @@ func (s subject) begin(op *v1alpha1.Operation, now time.Time) runState {
 	if objection := s.objection(spec, len(named), len(run.Members)); objection != "" {
 		return failed(objection)
 	}
-	return runState{phase: v1alpha1.PhaseRunning, message: plan.Count(len(run.Members), "member") + " to go"}
+	return running(plan.Count(len(run.Members), "member") + " to go")
 }
 
 func concerns(spec v1alpha1.OperationSpec, m *plan.Member) bool {
@@ -136,7 +127,7 @@ func (s subject) judge(op *v1alpha1.Operation) runState {
 }
 
 func (s subject) running(progress string, cures bool) runState {
-	state := runState{phase: v1alpha1.PhaseRunning, message: progress}
+	state := running(progress)
 	if ready := meta.FindStatusCondition(s.conditions(), v1alpha1.ConditionReady); ready != nil && ready.Status != metav1.ConditionTrue {
 		state.message += ": " + ready.Message
 	}

@@ -89,9 +89,7 @@ func (s *sources) certificate(ctx context.Context, name v1alpha1.SecretName) cre
 }
 
 func (s *sources) issue(control *corev1.Secret, current *credentials.TLS) (issued credentials.Certificate) {
-	authority, err := credentials.Authority{
-		Certificate: string(control.Data[kube.CAKey]), Key: string(control.Data[kube.CAPrivateKey]),
-	}.Renewed(s.now)
+	authority, err := keptAuthority(control).Renewed(s.now)
 	if err == nil {
 		control.Data[kube.CAKey], control.Data[kube.CAPrivateKey] = []byte(authority.Certificate), []byte(authority.Key)
 		issued, err = authority.Issue(current, s.scope.CertifiedNames(s.inventory), s.now)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"theseus.dev/theseus/api/v1alpha1"
@@ -63,7 +62,7 @@ func (p *pass) begin(s plan.Summary) v1alpha1.StepStatus {
 	p.session.failure = nil
 	return v1alpha1.StepStatus{
 		Action: s.Action, Member: s.Member, Zone: s.Zone, Peer: s.Peer, Reason: s.Reason,
-		Total: count32(s.Slots), StartedAt: metav1.NewTime(p.now).Rfc3339Copy(),
+		Total: count32(s.Slots), StartedAt: asStored(p.now),
 	}
 }
 
