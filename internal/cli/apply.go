@@ -114,13 +114,6 @@ func (o applyOptions) carryOut(cmd *cobra.Command, c *connection, changes []chan
 	return f.followAll(cmd.Context(), work)
 }
 
-// applied is what there is to follow.
-type applied struct {
-	targets    []target
-	operations []*v1alpha1.Operation
-	backups    []*v1alpha1.Backup
-}
-
 func (a *applied) add(r *manifest.Resource, stored *unstructured.Unstructured) error {
 	if r.IsOperation() {
 		operation, err := manifest.As[v1alpha1.Operation](r, stored)

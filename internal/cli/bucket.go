@@ -58,15 +58,6 @@ func (a *app) backupListCommand() *cobra.Command {
 	return cmd
 }
 
-func arguments(count int, what, example string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != count {
-			return fmt.Errorf("name %s, as in `%s %s`", what, cmd.CommandPath(), example)
-		}
-		return nil
-	}
-}
-
 func openBucket(ctx context.Context, url string) (*backup.Store, error) {
 	location, err := backup.ParseLocation(url)
 	if err != nil {

@@ -99,17 +99,3 @@ func (a *app) examples(pairs ...string) string {
 	}
 	return strings.Join(columns(rows), "\n")
 }
-
-func oneName(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("name one cluster, as in `%s cache`", cmd.CommandPath())
-	}
-	return nil
-}
-
-func noArguments(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("unexpected argument %q: put -f before each file, as in `%s -f %[1]s`", args[0], cmd.CommandPath())
-	}
-	return nil
-}

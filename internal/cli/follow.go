@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,6 +23,13 @@ const (
 	beat = time.Second
 )
 
+// applied is what there is to follow.
+type applied struct {
+	targets    []target
+	operations []*v1alpha1.Operation
+	backups    []*v1alpha1.Backup
+}
+
 // follower reports on clusters until they are ready.
 type follower struct {
 	*connection
@@ -29,6 +37,10 @@ type follower struct {
 	timeout time.Duration
 	// endOnHold counts a cluster that its spec holds back as done.
 	endOnHold bool
+}
+
+func (c *connection) followWork(cmd *cobra.Command, timeout time.Duration, work applied) error {
+	return follower{connection: c, out: cmd.ErrOrStderr(), timeout: timeout}.followAll(cmd.Context(), work)
 }
 
 // followAll takes the Operations first, since one may be what ends a cluster's stall.

@@ -121,7 +121,7 @@ func (o *operateOptions) run(cmd *cobra.Command, c *connection, args []string) e
 	if o.noWait {
 		return nil
 	}
-	return follower{connection: c, out: cmd.ErrOrStderr(), timeout: o.timeout}.followAll(cmd.Context(), applied{operations: []*v1alpha1.Operation{operation}})
+	return c.followWork(cmd, o.timeout, applied{operations: []*v1alpha1.Operation{operation}})
 }
 
 // fit turns a restart of hosts into a reboot, and refuses what the kind of cluster cannot do.
@@ -176,8 +176,4 @@ func checkSubjects(t target, spec v1alpha1.OperationSpec) error {
 		return fmt.Errorf("--datacenter: %s has no member in %s: `status %s` lists them", t, spec.Scope(), t.cluster.GetName())
 	}
 	return nil
-}
-
-func (t target) reference() v1alpha1.ClusterReference {
-	return v1alpha1.ClusterReference{Kind: t.engine.Kind(), Name: t.cluster.GetName()}
 }

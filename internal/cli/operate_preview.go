@@ -24,7 +24,7 @@ func previewOperation(cmd *cobra.Command, c *connection, t target, spec v1alpha1
 		return err
 	}
 	forecast.Notes = append(forecast.Notes, notes...)
-	p := clusterPlan{Kind: t.engine.Kind(), Name: t.cluster.GetName(), Namespace: t.cluster.GetNamespace(), Forecast: forecast}
+	p := t.planOf(forecast)
 	show(cmd.OutOrStdout(), p.text()...)
 	return blockage([]clusterPlan{p})
 }

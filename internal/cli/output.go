@@ -92,3 +92,5 @@ func (f *format) Set(value string) error {
 	}
 	return nil
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -40,6 +40,10 @@ func newPlan(r *manifest.Resource, forecast plan.Forecast) clusterPlan {
 	return clusterPlan{Kind: r.Object.GetKind(), Name: r.Object.GetName(), Namespace: r.Object.GetNamespace(), Forecast: forecast}
 }
 
+func (t target) planOf(forecast plan.Forecast) clusterPlan {
+	return clusterPlan{Kind: t.engine.Kind(), Name: t.cluster.GetName(), Namespace: t.cluster.GetNamespace(), Forecast: forecast}
+}
+
 func (p clusterPlan) hasSteps() bool { return len(p.Waves) > 0 }
 
 func (p clusterPlan) hasWork() bool {
@@ -69,11 +73,6 @@ func (a *app) planCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&o.from, "from", nil, "plan offline, from the resources in this file or directory; may be repeated")
 	cmd.Flags().BoolVar(&o.detailed, "detailed-exitcode", false, "exit with 2 when the plan has steps")
 	return cmd
-}
-
-func addFilesFlag(cmd *cobra.Command, files *[]string) {
-	cmd.Flags().StringArrayVarP(files, "filename", "f", nil, "a file, a directory, or - for standard input; may be repeated")
-	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
 }
 
 func (a *app) readWanted(cmd *cobra.Command, files []string) ([]*manifest.Resource, error) {

@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"theseus.dev/theseus/api/v1alpha1"
-	"theseus.dev/theseus/internal/engine"
 )
 
 // orphaningTime is far more than the garbage collector needs.
@@ -51,9 +50,8 @@ func (a *app) releaseCommand() *cobra.Command {
 }
 
 func checkReleasable(t target, force bool) error {
-	_, hasPods := t.engine.(engine.Engine)
 	switch phase, message := t.phase(); {
-	case !hasPods:
+	case t.hasHosts():
 		return fmt.Errorf("%s has no pods to release: deleting it with spec.whenDeleted: Retain leaves its hosts running", t)
 	case t.cluster.CommonSpec().DeletionProtection:
 		return fmt.Errorf("%s has spec.deletionProtection: remove that first", t)

@@ -108,7 +108,7 @@ func (c *connection) planRetirement(ctx context.Context, node string) ([]cluster
 			return nil, fmt.Errorf("%s: %w", t, err)
 		}
 		forecast.Notes = append(forecast.Notes, "assumes room on another node of the same zone")
-		plans = append(plans, clusterPlan{Kind: t.engine.Kind(), Name: t.cluster.GetName(), Namespace: t.cluster.GetNamespace(), Forecast: forecast})
+		plans = append(plans, t.planOf(forecast))
 	}
 	return plans, nil
 }

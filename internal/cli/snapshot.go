@@ -16,7 +16,7 @@ import (
 
 var errNeverObserved = errors.New("the operator has not seen this cluster yet: check that it is running")
 
-// snapshot fetches what the operator last observed, through the API server's service proxy.
+// snapshot has the operator observe the cluster afresh, through the API server's service proxy.
 func (c *connection) snapshot(ctx context.Context, t target) (engine.Snapshot, error) {
 	return c.ask(ctx, t, nil)
 }
@@ -53,8 +53,6 @@ func snapshotFailure(service string, err error) error {
 	// Not wrapped: the API server has just answered, so it is the operator that is out of reach.
 	return fmt.Errorf("the operator (Service %s) gave no snapshot, check that it is running: %s", service, oneLine(err.Error()))
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func decodeSnapshot(data []byte) (snapshot engine.Snapshot, err error) {
 	// A newer version may not decode, but its number still does.

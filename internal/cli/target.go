@@ -27,6 +27,10 @@ func (t target) String() string { return t.engine.Kind() + " " + t.cluster.GetNa
 
 func (t target) scope() kube.Scope { return kube.Scope{Engine: t.engine, Cluster: t.cluster} }
 
+func (t target) reference() v1alpha1.ClusterReference {
+	return v1alpha1.ClusterReference{Kind: t.engine.Kind(), Name: t.cluster.GetName()}
+}
+
 // qualified is the form of NAME that is never ambiguous.
 func (t target) qualified() string { return t.engine.Name() + "/" + t.cluster.GetName() }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,19 +15,9 @@ func (a *app) waitCommand() *cobra.Command {
 		Args:              oneName,
 		ValidArgsFunction: a.completeName,
 		RunE: a.onCluster(func(cmd *cobra.Command, c *connection, t target) error {
-			return follower{connection: c, out: cmd.ErrOrStderr(), timeout: timeout}.followAll(cmd.Context(), applied{targets: []target{t}})
+			return c.followWork(cmd, timeout, applied{targets: []target{t}})
 		}),
 	}
 	addTimeoutFlag(cmd, &timeout)
 	return cmd
-}
-
-func addTimeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
-	cmd.Flags().DurationVar(timeout, "timeout", 0, "give up waiting after this long, such as 30m; the operator goes on")
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if *timeout < 0 {
-			return errors.New("--timeout must not be negative")
-		}
-		return nil
-	}
 }
