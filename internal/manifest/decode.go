@@ -121,6 +121,20 @@ func toObject(root *goyaml.Node) (*unstructured.Unstructured, error) {
 	return object, utiljson.Unmarshal(data, &object.Object)
 }
 
+// simplify leaves only forms that keep their meaning when the tree is written out again.
+func simplify(node *goyaml.Node) {
+	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
+	if node.Kind == goyaml.ScalarNode && node.Tag == "!!null" {
+		node.Value = "null"
+	}
+	if node.Style&(goyaml.LiteralStyle|goyaml.FoldedStyle|goyaml.SingleQuotedStyle) != 0 {
+		node.Style = node.Style&goyaml.TaggedStyle | goyaml.DoubleQuotedStyle
+	}
+	for _, inner := range node.Content {
+		simplify(inner)
+	}
+}
+
 func ourItems(document *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
 	list, err := document.ToList()
 	if err != nil {

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 
 	goyaml "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"theseus.dev/theseus/internal/engine"
 )
 
 // Document is a document of any kind.
@@ -95,9 +92,4 @@ func MapToJSON(text string) ([]byte, error) {
 		return nil, errors.New("is not one document")
 	}
 	return json.Marshal(objects[0].Object)
-}
-
-// Parse is Read for text that is in no file. Source names it in errors.
-func Parse(engines []engine.Kind, source string, text []byte) ([]*Resource, error) {
-	return parse(engines, source, bytes.NewReader(text))
 }

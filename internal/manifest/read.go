@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,11 @@ func Read(engines []engine.Kind, paths []string, stdin io.Reader) ([]*Resource, 
 		return nil, err
 	}
 	return resources, Distinct(resources)
+}
+
+// Parse is Read for text that is in no file. Source names it in errors.
+func Parse(engines []engine.Kind, source string, text []byte) ([]*Resource, error) {
+	return parse(engines, source, bytes.NewReader(text))
 }
 
 // parser reads one file, which source names.

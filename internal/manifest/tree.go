@@ -46,20 +46,6 @@ func (c *treeCheck) charge(node *goyaml.Node, depth int) error {
 	return nil
 }
 
-// simplify leaves only forms that keep their meaning when the tree is written out again.
-func simplify(node *goyaml.Node) {
-	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
-	if node.Kind == goyaml.ScalarNode && node.Tag == "!!null" {
-		node.Value = "null"
-	}
-	if node.Style&(goyaml.LiteralStyle|goyaml.FoldedStyle|goyaml.SingleQuotedStyle) != 0 {
-		node.Style = node.Style&goyaml.TaggedStyle | goyaml.DoubleQuotedStyle
-	}
-	for _, inner := range node.Content {
-		simplify(inner)
-	}
-}
-
 func (c *treeCheck) visitMapping(mapping *goyaml.Node, path string, depth int) error {
 	lines := map[string]int{}
 	for i, node := range mapping.Content {
