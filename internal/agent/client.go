@@ -28,14 +28,9 @@ const (
 )
 
 // Get reads a path of the agent at host:port.
-func Get[T any](ctx context.Context, address, path, controlPassword string) (T, error) {
+func Get[T any](ctx context.Context, address, path, bearer string) (T, error) {
 	var value T
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+path, nil)
-	if err != nil {
-		return value, err
-	}
-	request.Header.Set("Authorization", "Bearer "+controlPassword)
-	body, err := send(request)
+	body, err := exchange(ctx, http.MethodGet, address, path, bearer, nil)
 	if err == nil {
 		err = json.Unmarshal(body, &value)
 	}
@@ -48,23 +43,13 @@ func Post[T any](ctx context.Context, address, path, bearer string, order T) err
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+path, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+bearer)
-	_, err = send(request)
+	_, err = exchange(ctx, http.MethodPost, address, path, bearer, bytes.NewReader(body))
 	return err
 }
 
 // Borrow asks for something that the agent keeps until ctx is done. The context that it returns ends if the agent stops doing so.
 func Borrow[T any](ctx context.Context, address, path, bearer string) (value T, lent context.Context, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+path, nil)
-	if err != nil {
-		return value, nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+bearer)
-	response, err := direct.Do(request) //nolint:bodyclose // the end of ctx closes it
+	response, err := send(ctx, http.MethodPost, address, path, bearer, nil) //nolint:bodyclose // the end of ctx closes it
 	if err != nil {
 		return value, nil, err
 	}
@@ -83,8 +68,17 @@ func Borrow[T any](ctx context.Context, address, path, bearer string) (value T, 
 	return value, lent, err
 }
 
-func send(request *http.Request) ([]byte, error) {
-	response, err := direct.Do(request)
+func send(ctx context.Context, method, address, path, bearer string, body io.Reader) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+address+path, body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+bearer)
+	return direct.Do(request)
+}
+
+func exchange(ctx context.Context, method, address, path, bearer string, body io.Reader) ([]byte, error) {
+	response, err := send(ctx, method, address, path, bearer, body)
 	if err != nil {
 		return nil, err
 	}

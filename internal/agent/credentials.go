@@ -2,9 +2,6 @@ package agent
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -55,10 +52,7 @@ func (k *Keeper) Run(ctx context.Context) {
 		} else if wait == credentialsPoll && ctx.Err() == nil {
 			fmt.Fprintln(k.Log, "theseus-agent: applying credentials:", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(wait):
-		}
+		Pause(ctx, wait)
 	}
 }
 
@@ -91,20 +85,4 @@ func GetReceipt(ctx context.Context, address, bearer string) (credentials.Receip
 		}
 	}
 	return receipt, err
-}
-
-// Token opens an agent's port and nothing else. That port has no TLS, so a cluster with TLS sends
-// this in place of the control password.
-func Token(controlPassword string) string { return derive(controlPassword, "agent") }
-
-// ExporterPassword is that of the user who only reads figures.
-func ExporterPassword(controlPassword string) string { return derive(controlPassword, "exporter") }
-
-// ClosedPassword takes the place of the clients' while they are kept out.
-func ClosedPassword(controlPassword string) string { return derive(controlPassword, "closed") }
-
-func derive(controlPassword, purpose string) string {
-	mac := hmac.New(sha256.New, []byte(controlPassword))
-	mac.Write([]byte(purpose))
-	return hex.EncodeToString(mac.Sum(nil))
 }

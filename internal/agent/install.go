@@ -3,7 +3,6 @@ package agent
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -16,21 +15,21 @@ func Install(path string, with ...string) error {
 		return err
 	}
 	for _, file := range with {
-		if err := install(file, filepath.Join(filepath.Dir(path), filepath.Base(file)), 0o755); err != nil {
+		if err := install(file, filepath.Join(filepath.Dir(path), filepath.Base(file))); err != nil {
 			return err
 		}
 	}
-	return install(self, path, 0o755)
+	return install(self, path)
 }
 
-func install(from, to string, mode fs.FileMode) error {
+func install(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
 	partial := to + ".partial"
-	target, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	target, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
 	if err != nil {
 		return err
 	}
