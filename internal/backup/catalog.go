@@ -84,6 +84,13 @@ func (s *Store) Catalog(ctx context.Context, depth int) ([]Entry, error) {
 	return all, nil
 }
 
+// Siblings lists all backups of the store's folder, whichever of them the store names.
+func (s *Store) Siblings(ctx context.Context) ([]Entry, error) {
+	cluster := *s
+	cluster.ID = ""
+	return cluster.Catalog(ctx, 0)
+}
+
 // Resolve reads the manifest of the store's backup or, if it names none, of the newest in its folder.
 // It never passes over one that is damaged: that choice is the user's.
 func (s *Store) Resolve(ctx context.Context) (Manifest, error) {

@@ -1,8 +1,6 @@
 package backup
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,40 +87,6 @@ func DetailsOf[T any](part Part) (details T, err error) {
 		return details, fmt.Errorf("reading the manifest's details of %s: %w", part.Member, err)
 	}
 	return details, nil
-}
-
-// envelope guards a document as a manifest guards its files.
-type envelope struct {
-	Format int `json:"format"`
-	// SHA256 is that of Content, without its white space.
-	SHA256  string          `json:"sha256"`
-	Content json.RawMessage `json:"content"`
-}
-
-var errDamaged = errors.New("is damaged: it does not match its checksum")
-
-func wrap[T any](content T) ([]byte, error) {
-	encoded, err := json.Marshal(content)
-	if err != nil {
-		return nil, err
-	}
-	return json.MarshalIndent(envelope{Format, fmt.Sprintf("%x", sha256.Sum256(encoded)), encoded}, "", " ")
-}
-
-// unwrap's errors complete a sentence that begins with the document's name.
-func unwrap[T any](stored []byte) (content T, err error) {
-	var e envelope
-	var compact bytes.Buffer
-	switch err := json.Unmarshal(stored, &e); {
-	case e.Format > Format:
-		return content, fmt.Errorf("has format %d, and this release of Theseus reads up to %d: upgrade Theseus", e.Format, Format)
-	case err != nil, e.Format < 1, json.Compact(&compact, e.Content) != nil, fmt.Sprintf("%x", sha256.Sum256(compact.Bytes())) != e.SHA256:
-		return content, errDamaged
-	}
-	if err := json.Unmarshal(e.Content, &content); err != nil {
-		return content, fmt.Errorf("cannot be read: %w", err)
-	}
-	return content, nil
 }
 
 // check keeps whoever can write to the bucket from choosing where a restore reads and writes.

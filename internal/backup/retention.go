@@ -58,9 +58,7 @@ func (s *Store) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cluster := *s
-	cluster.ID = ""
-	entries, err := cluster.Catalog(ctx, 0)
+	entries, err := s.Siblings(ctx)
 	if err != nil {
 		return err
 	}

@@ -129,41 +129,8 @@ func (s *Store) Delete(ctx context.Context, root string, keys ...string) error {
 	return deleting.Wait()
 }
 
-// WriteDocument stores a small value with its checksum, and never encrypted.
-func WriteDocument[T any](ctx context.Context, s *Store, key string, content T) error {
-	encoded, err := wrap(content)
-	if err != nil {
-		return err
-	}
-	return s.explain(s.bucket.WriteAll(ctx, s.Path(File{Key: key}), encoded, &blob.WriterOptions{ContentType: "application/json"}))
-}
-
 // ErrMissing is wrapped by the error for an object that is not there.
 var ErrMissing = errors.New("is missing")
-
-// ReadDocument is the inverse of WriteDocument.
-func ReadDocument[T any](ctx context.Context, s *Store, key string) (content T, err error) {
-	f := File{Key: key}
-	reader, err := s.open(ctx, f)
-	if err != nil {
-		return content, err
-	}
-	defer reader.Close()
-	if reader.Size() > longestManifest {
-		return content, fmt.Errorf("%s has %d bytes, and the limit is %d", s.Path(f), reader.Size(), longestManifest)
-	}
-	stored, err := io.ReadAll(reader)
-	if err != nil {
-		return content, err
-	}
-	if content, err = unwrap[T](stored); err != nil {
-		return content, &unreadableError{fmt.Errorf("%s %w", s.Path(f), err)}
-	}
-	return content, nil
-}
-
-// unreadableError is for a document that has been read whole, so that another try would not help.
-type unreadableError struct{ error }
 
 func (s *Store) open(ctx context.Context, f File) (*blob.Reader, error) {
 	reader, err := s.bucket.NewReader(ctx, s.Path(f), nil)

@@ -72,9 +72,7 @@ func check(ctx context.Context, job *backup.Job, m backup.Manifest, result *back
 // verify reads the files once before fdbrestore does, which would take a changed byte for data.
 // Those of another time than the backup's own may be listed by other backups, or by none yet.
 func verify(ctx context.Context, store *backup.Store, files streamFiles) (unchecked int, err error) {
-	cluster := *store
-	cluster.ID = ""
-	entries, err := cluster.Catalog(ctx, 0)
+	entries, err := store.Siblings(ctx)
 	listed := map[string]backup.File{}
 	for _, entry := range entries {
 		for _, f := range entry.Manifest.Files() {
