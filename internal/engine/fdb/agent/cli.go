@@ -6,18 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"theseus.dev/theseus/internal/agent"
-	"theseus.dev/theseus/internal/engine/fdb/wire"
 )
 
 // ownLogGroup tells the programs that Theseus runs from the database's clients.
@@ -87,47 +82,4 @@ func parseKeys(printed string) map[string]string {
 
 func getRange(module string) string {
 	return fmt.Sprintf("getrange %s%s/ %[1]s%[2]s0 100000", management, module)
-}
-
-func (c cli) proof(ctx context.Context) (wire.Proof, error) {
-	printed, err := c.run(ctx, readTime, "option on LOCK_AWARE", "begin", getRange("excluded_locality"), getRange("in_progress_exclusion"))
-	if err != nil {
-		return wire.Proof{}, err
-	}
-	return parseProof(printed)
-}
-
-// byInstance is how a member is named in an exclusion.
-const byInstance = "locality_instance_id:"
-
-func parseProof(printed string) (proof wire.Proof, err error) {
-	// No key is the very answer that lets a volume go, so it must be seen that both ranges were read.
-	if strings.Count(printed, "\nRange limited to ") != 2 {
-		return proof, fmt.Errorf("fdbcli printed %.200q", printed)
-	}
-	for _, key := range slices.Sorted(maps.Keys(parseKeys(printed))) {
-		if member, ok := strings.CutPrefix(key, management+"excluded_locality/"+byInstance); ok {
-			proof.Excluded = append(proof.Excluded, member)
-		}
-	}
-	proof.Draining = strings.Contains(printed, "\n`"+management+"in_progress_exclusion/")
-	return proof, nil
-}
-
-// Shell replaces this process with the image's fdbcli, connected as the pod's member.
-func Shell(pod agent.Pod, args []string) error {
-	path, err := exec.LookPath("fdbcli")
-	if err != nil {
-		return errors.New("the image has no fdbcli on its PATH")
-	}
-	set, err := pod.Credentials()
-	if err != nil {
-		return err
-	}
-	c := newCLI(pod, Image{CLI: path}, set.TLS != nil)
-	// Its history goes to memory, since the root is read-only.
-	if err := os.Setenv("HOME", pod.RunDir); err != nil {
-		return err
-	}
-	return syscall.Exec(path, append([]string{"fdbcli", "-C", c.clusterFile}, args...), append(os.Environ(), c.env...))
 }
