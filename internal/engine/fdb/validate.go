@@ -89,7 +89,7 @@ func validateRequest(at string, t engine.Template) error {
 
 func validateCounts(wanted planner.Spec) error {
 	configuration, copies := wanted.Configuration, wanted.Configuration.Copies()
-	for _, class := range []string{wire.Storage, wire.Log} {
+	for _, class := range planner.StatefulClasses() {
 		if count := wanted.Counts[class]; count < copies {
 			return fmt.Errorf("spec.processes.%s.count: %s redundancy needs at least %d, and it is %d: raise it, or lower spec.redundancy",
 				class, configuration.Redundancy, copies, count)

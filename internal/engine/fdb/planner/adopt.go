@@ -45,7 +45,7 @@ func (p *planner) adoption() []plan.Phase {
 		p.excludeOld,
 		p.awaitOldEmptied,
 		p.moveCoordinators,
-		func() plan.Decision { return p.awaitWhole(nil) },
+		p.awaitWhole,
 		plan.TakenOver,
 	}
 }
@@ -100,8 +100,8 @@ func (p *planner) excludeOld() plan.Decision {
 		return plan.Decision{}
 	}
 	return plan.First(func() plan.Decision {
-		return p.awaitSpread(p.copies(), p.l.Dependable, "without the old processes, "+p.db.Configuration.Redundancy+" redundancy")
-	}, func() plan.Decision { return p.awaitWhole(nil) }, p.pace, func() plan.Decision { return p.order(orders...) })
+		return p.awaitSpreadWithout("the old processes")
+	}, p.awaitWhole, p.pace, func() plan.Decision { return p.order(orders...) })
 }
 
 // awaitOldEmptied is the proof on which their owner will stop them.

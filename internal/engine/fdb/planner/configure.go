@@ -20,15 +20,13 @@ func (p *planner) reconfigure() plan.Decision {
 	}
 	checks := []plan.Phase{p.awaitGrants}
 	if wanted.Redundancy != have.Redundancy {
-		checks = append(checks, p.refuseTooFewZones, func() plan.Decision {
-			return p.awaitSpread(wanted.Copies(), p.l.Up, wanted.Redundancy+" redundancy")
-		})
+		checks = append(checks, p.refuseTooFewZones, func() plan.Decision { return p.awaitWantedSpread(p.l.Up) })
 	}
 	if wanted.Migrating && !have.Migrating {
 		checks = append(checks, p.awaitSpareStorage)
 	}
 	if wanted.Copies() > have.Copies() || (wanted.Migrating && !have.Migrating) {
-		checks = append(checks, func() plan.Decision { return p.awaitWhole(nil) })
+		checks = append(checks, p.awaitWhole)
 	}
 	return plan.First(append(checks, p.l.AwaitNewcomers, p.pace, func() plan.Decision {
 		return p.order(Order{Kind: wire.Reconfigure, Member: p.firstCoordinator(), Configuration: wanted, Reason: describe(have, wanted)})
@@ -49,9 +47,7 @@ func (p *planner) awaitSpareStorage() plan.Decision {
 	storage := p.filter(func(m *plan.Member) bool { return m.Group == wire.Storage && p.l.Stays(m) })
 	copies := p.spec.Configuration.Copies()
 	domains := p.domains.Among(storage)
-	alone := func(domain string) bool {
-		return len(plan.Filter(storage, func(m *plan.Member) bool { return p.domains.Of(m) == domain })) == 1
-	}
+	alone := func(domain string) bool { return len(p.inDomain(domain, storage)) == 1 }
 	if len(domains) < copies || (len(domains) == copies && slices.ContainsFunc(domains, alone)) {
 		return plan.Block(plan.ReasonUnsafe, fmt.Sprintf(
 			"spec.storageEngine: storage members are emptied one at a time, and the rest must be in %s: raise spec.processes.storage.count",

@@ -82,7 +82,7 @@ func (p *planner) isLongDown(m *plan.Member) bool {
 // crowds counts the members of each domain, the fullest first.
 func (p *planner) crowds(members []*plan.Member) (counts []int) {
 	for _, domain := range p.domains.Among(members) {
-		counts = append(counts, len(plan.Filter(members, func(m *plan.Member) bool { return p.domains.Of(m) == domain })))
+		counts = append(counts, len(p.inDomain(domain, members)))
 	}
 	slices.Sort(counts)
 	slices.Reverse(counts)

@@ -46,10 +46,10 @@ func (p *planner) joins() (steps []plan.Step) {
 		return nil
 	}
 	for _, m := range p.filter(func(m *plan.Member) bool { return p.server(m) != nil && !p.isWiped(m) }) {
-		s, process := p.server(m), p.processes[m.Name]
+		s := p.server(m)
 		waits := s.Connection.IsZero() && ((p.l.Stays(m) && !p.abandons()) || !p.neverRan(m))
 		strayed := p.db.Available && !s.Connection.IsZero() && !s.Connection.Equal(connection) &&
-			s.UptimeSeconds >= strayedSeconds && (process == nil || process.Run != s.Run)
+			s.UptimeSeconds >= strayedSeconds && !p.reports(m)
 		if waits || strayed {
 			steps = append(steps, Join{Member: m, Connection: connection})
 		}
@@ -82,9 +82,9 @@ func (p *planner) found() plan.Decision {
 		}
 		return plan.Decision{}
 	}, func() plan.Decision {
-		return p.refuseUnsupported(p.candidate())
+		return refuseUnsupported(p.candidate())
 	}, func() plan.Decision {
-		return p.awaitSpread(p.spec.Configuration.Copies(), answers, p.spec.Configuration.Redundancy+" redundancy")
+		return p.awaitWantedSpread(answers)
 	}, func() plan.Decision {
 		coordinators := p.chooseCoordinators(p.spec.Configuration.Copies(), answers)
 		return plan.Do(Found{Member: p.filter(func(m *plan.Member) bool { return isStateful(m) && answers(m) })[0], Coordinators: coordinators})
@@ -118,7 +118,7 @@ func (p *planner) create() plan.Decision {
 	}
 	runs, wanted := func(m *plan.Member) bool { return p.server(m) != nil && p.server(m).Run != "" }, p.spec.Configuration
 	return plan.First(p.awaitEveryVolume, func() plan.Decision {
-		return p.awaitSpread(wanted.Copies(), runs, wanted.Redundancy+" redundancy")
+		return p.awaitWantedSpread(runs)
 	}, func() plan.Decision {
 		return p.order(Order{Kind: wire.Create, Member: p.filter(runs)[0], Configuration: wanted, Reason: describe(wire.Configuration{}, wanted)})
 	})

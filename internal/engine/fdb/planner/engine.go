@@ -48,6 +48,9 @@ type Engine struct {
 // Classes lists them in the order in which their members are numbered.
 func Classes() []string { return []string{wire.Storage, wire.Log, wire.Stateless} }
 
+// StatefulClasses lists those whose members have a volume.
+func StatefulClasses() []string { return []string{wire.Storage, wire.Log} }
+
 // New returns the engine for a spec and an observation.
 func New(spec Spec, servers *Servers) *Engine {
 	if servers.Answered == nil {
@@ -69,7 +72,7 @@ func (e *Engine) Spec(c *plan.Cluster) plan.Spec {
 	for _, class := range Classes() {
 		spec.Groups = append(spec.Groups, plan.Group{
 			Name: class, Title: "class " + class, Size: e.spec.Counts[class], Target: e.targets[class],
-			ReplacedTogether: class != wire.Storage && e.spec.Updates.Strategy == v1alpha1.StrategyReplaceTransactionSystem,
+			ReplacedTogether: class != wire.Storage && e.spec.replacesLogs(),
 		})
 	}
 	return spec

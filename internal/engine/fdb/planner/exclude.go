@@ -37,16 +37,13 @@ func (p *planner) exclude(leavers []*plan.Member) plan.Decision {
 			return p.awaitOldSpread()
 		}
 		return plan.First(p.l.AwaitNewcomers, func() plan.Decision {
-			return p.awaitSpread(p.copies(), p.l.Dependable, "without "+list(plan.Names(pending))+", "+p.db.Configuration.Redundancy+" redundancy")
+			return p.awaitSpreadWithout(list(plan.Names(pending)))
 		})
 	}, func() plan.Decision {
 		if i := slices.IndexFunc(pending, p.isCoordinator); i >= 0 {
 			return plan.Await(pending[i].Name + " is still a coordinator")
 		}
-		if slices.ContainsFunc(pending, p.causesRecovery) {
-			return p.pace()
-		}
-		return plan.Decision{}
+		return p.paceFor(pending)
 	}, func() plan.Decision { return p.order(orders...) })
 }
 

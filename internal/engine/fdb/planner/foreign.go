@@ -39,7 +39,7 @@ func (p *planner) foreignCoordinators() map[string]safety.Health {
 
 // awaitOldSpread makes sure that the old processes could hold the database alone.
 func (p *planner) awaitOldSpread() plan.Decision {
-	for _, class := range Classes()[:2] {
+	for _, class := range StatefulClasses() {
 		if len(p.foreignDomains(class, nil)) < p.copies() {
 			return plan.AwaitOldCluster("too few of its " + class + " processes are running and not excluded: bring them back with `include` in fdbcli, or set the intent to TakeOver")
 		}

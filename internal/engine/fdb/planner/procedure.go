@@ -64,7 +64,7 @@ func (p *planner) ownDatabase() []plan.Phase {
 		l.Shrink,
 		l.AwaitHealth,
 		p.include,
-		func() plan.Decision { return p.awaitWhole(nil) },
+		p.awaitWhole,
 		p.awaitMaintenance,
 		p.awaitMigration,
 		l.AwaitVolumes,
@@ -120,4 +120,8 @@ func (p *planner) server(m *plan.Member) *wire.State { return p.servers.Answered
 
 func (p *planner) filter(keep func(*plan.Member) bool) []*plan.Member {
 	return plan.Filter(p.cluster.Members, keep)
+}
+
+func (p *planner) inDomain(domain string, members []*plan.Member) []*plan.Member {
+	return plan.Filter(members, func(m *plan.Member) bool { return p.domains.Of(m) == domain })
 }

@@ -12,7 +12,7 @@ import (
 // The releases that Theseus runs. Each has a protocol of its own.
 const (
 	OldestRelease = "7.3"
-	NewestRelease = "7.4"
+	newestRelease = "7.4"
 	// firstWithLocalities is the first that can prove an exclusion by locality.
 	firstWithLocalities = "7.3.26"
 )
@@ -28,14 +28,14 @@ func Guess(image, version string) string {
 // Unsupported says why Theseus does not run a release. It is empty if it does.
 func Unsupported(release string) string {
 	numbers := plan.VersionNumbers(release)
-	if plan.CompareReleases(release, OldestRelease) < 0 || plan.CompareReleases(release, NewestRelease) > 0 ||
+	if plan.CompareReleases(release, OldestRelease) < 0 || plan.CompareReleases(release, newestRelease) > 0 ||
 		(len(numbers) > 2 && slices.Compare(numbers, plan.VersionNumbers(firstWithLocalities)) < 0) {
-		return fmt.Sprintf("spec.image: it has FoundationDB %s: use a release from %s to %s", release, firstWithLocalities, NewestRelease)
+		return fmt.Sprintf("spec.image: it has FoundationDB %s: use a release from %s to %s", release, firstWithLocalities, newestRelease)
 	}
 	return ""
 }
 
-func (p *planner) refuseUnsupported(release string) plan.Decision {
+func refuseUnsupported(release string) plan.Decision {
 	if objection := Unsupported(release); objection != "" {
 		return plan.Block(plan.ReasonIncompatible, objection)
 	}
@@ -97,5 +97,5 @@ func (p *planner) checkImage() plan.Decision {
 				"spec.image: a downgrade to %s crosses protocols, and %s has run %s: use %s or a later release", wanted, m.Name, running, m.Pod.Image))
 		}
 	}
-	return p.refuseUnsupported(wanted)
+	return refuseUnsupported(wanted)
 }

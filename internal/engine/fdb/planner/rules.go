@@ -32,7 +32,7 @@ func (p *planner) Rules() safety.Rules {
 	placed := plan.Filter(holders, func(m *plan.Member) bool { return !p.isAdrift(m) && !p.isUnplaced(m) })
 	domains := safety.Each(plan.Names(plan.Filter(holders, p.isAdrift))...)
 	for _, domain := range p.domains.Among(placed) {
-		domains = append(domains, plan.Names(plan.Filter(placed, func(m *plan.Member) bool { return p.domains.Of(m) == domain })))
+		domains = append(domains, plan.Names(p.inDomain(domain, placed)))
 	}
 	tolerance := p.tolerance()
 	return safety.Rules{Foreign: p.foreignCoordinators(), List: append(rules,
@@ -109,7 +109,7 @@ func (p *planner) refuseTooFewZones() plan.Decision {
 // awaitSpread makes sure of what the server does not check: that the members which count have
 // storage and logs in enough domains. With too few, the database stops or misplaces its data.
 func (p *planner) awaitSpread(copies int, counts func(*plan.Member) bool, purpose string) plan.Decision {
-	for _, class := range Classes()[:2] {
+	for _, class := range StatefulClasses() {
 		members := p.filter(func(m *plan.Member) bool { return m.Group == class && p.l.Stays(m) })
 		have := len(p.domains.Among(plan.Filter(members, counts)))
 		if have >= copies {
@@ -127,4 +127,15 @@ func (p *planner) awaitSpread(copies int, counts func(*plan.Member) bool, purpos
 		return plan.Block(plan.ReasonUnsafe, fmt.Sprintf("%s: raise spec.processes.%s.count, or add %ss", message, class, p.domains.Noun()))
 	}
 	return plan.Decision{}
+}
+
+// awaitWantedSpread is awaitSpread for the redundancy of the spec.
+func (p *planner) awaitWantedSpread(counts func(*plan.Member) bool) plan.Decision {
+	wanted := p.spec.Configuration
+	return p.awaitSpread(wanted.Copies(), counts, wanted.Redundancy+" redundancy")
+}
+
+// awaitSpreadWithout is awaitSpread for the present redundancy, ahead of an exclusion.
+func (p *planner) awaitSpreadWithout(whom string) plan.Decision {
+	return p.awaitSpread(p.copies(), p.l.Dependable, "without "+whom+", "+p.db.Configuration.Redundancy+" redundancy")
 }

@@ -132,7 +132,7 @@ func (p *planner) awaitCalm() plan.Decision {
 		if i := slices.IndexFunc(insiders, func(m *plan.Member) bool { return m.Node.Cordoned || m.Node.Retiring }); i >= 0 {
 			return plan.Await(fmt.Sprintf("%s might not start again while node %s takes no pods", insiders[i].Name, insiders[i].Node.Name))
 		}
-		return p.awaitWhole(nil)
+		return p.awaitWhole()
 	}, p.pace)
 }
 
