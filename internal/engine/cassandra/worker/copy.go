@@ -92,7 +92,7 @@ func copySchema(ctx context.Context, job *backup.Job, part *backup.PartWriter, s
 			return err
 		}
 	}
-	return backup.Describe(part, "Cassandra "+snapshot.Release, n)
+	return backup.Describe(part, server+snapshot.Release, n)
 }
 
 // checkSnapshotted keeps a table whose files cannot be seen from passing for an empty one.

@@ -6,23 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
 	"theseus.dev/theseus/internal/backup"
-	cassandraagent "theseus.dev/theseus/internal/engine/cassandra/agent"
 	"theseus.dev/theseus/internal/engine/cassandra/wire"
 	"theseus.dev/theseus/internal/plan"
 )
-
-// loaderMemory is that of its JVM.
-const loaderMemory = 640 << 20
 
 // chosen returns the keyspaces to restore, with the replication that each had.
 func chosen(job *backup.Job, m backup.Manifest) (map[string]replication, error) {
@@ -38,48 +30,57 @@ func chosen(job *backup.Job, m backup.Manifest) (map[string]replication, error) 
 	return n.Replication, err
 }
 
-// ring is the new cluster.
-type ring struct {
-	// nodes counts by datacenter, and release is the oldest.
+// destination is the new cluster, with the keyspaces that it is to get.
+type destination struct {
+	session   *gocql.Session
+	keyspaces map[string]replication
+	// nodes counts by datacenter, and release is that of the node which answered.
 	nodes   map[string]int
 	release string
 }
 
-func readRing(ctx context.Context, session *gocql.Session) (ring, error) {
-	r := ring{nodes: map[string]int{}}
-	for _, host := range session.GetHosts() {
-		r.nodes[host.DataCenter()]++
-	}
-	err := session.Query("SELECT release_version FROM system.local").ScanContext(ctx, &r.release)
-	return r, err
-}
-
-func check(ctx context.Context, job *backup.Job, m backup.Manifest, result *backup.Result) error {
+// reach leaves it to the caller to close the session, unless it fails.
+func reach(ctx context.Context, job *backup.Job, m backup.Manifest) (*destination, error) {
 	keyspaces, err := chosen(job, m)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	session, err := connect(job, false)
 	if err != nil {
+		return nil, err
+	}
+	d := &destination{session: session, keyspaces: keyspaces, nodes: map[string]int{}}
+	for _, host := range session.GetHosts() {
+		d.nodes[host.DataCenter()]++
+	}
+	if err := session.Query("SELECT release_version FROM system.local").ScanContext(ctx, &d.release); err != nil {
+		session.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func check(ctx context.Context, job *backup.Job, m backup.Manifest, result *backup.Result) error {
+	d, err := reach(ctx, job, m)
+	if err != nil {
 		return err
 	}
-	defer session.Close()
-	r, err := readRing(ctx, session)
-	if err = cmp.Or(err, checkEmpty(ctx, session)); err != nil {
+	defer d.session.Close()
+	if err := checkEmpty(ctx, d.session); err != nil {
 		return err
 	}
 	for _, part := range m.Parts {
-		if plan.CompareReleases(r.release, strings.TrimPrefix(part.Server, "Cassandra ")) < 0 {
-			return fmt.Errorf("the backup is from %s, whose data Cassandra %s cannot read: set spec.image to that release or a later one", part.Server, r.release)
+		if plan.CompareReleases(d.release, strings.TrimPrefix(part.Server, server)) < 0 {
+			return fmt.Errorf("the backup is from %s, whose data Cassandra %s cannot read: set spec.image to that release or a later one", part.Server, d.release)
 		}
 	}
 	var changes []string
-	for _, name := range slices.Sorted(maps.Keys(keyspaces)) {
-		fitted, err := keyspaces[name].fit(r.nodes)
+	for _, name := range slices.Sorted(maps.Keys(d.keyspaces)) {
+		fitted, err := d.keyspaces[name].fit(d.nodes)
 		if err != nil {
 			return fmt.Errorf("the keyspace %s %w", name, err)
 		}
-		if !maps.Equal(fitted, keyspaces[name]) {
+		if !maps.Equal(fitted, d.keyspaces[name]) {
 			changes = append(changes, fmt.Sprintf("%s gets the replication %s, to fit this cluster", name, fitted))
 		}
 	}
@@ -108,102 +109,23 @@ func readText(ctx context.Context, job *backup.Job, part backup.Part, name strin
 }
 
 func createSchema(ctx context.Context, job *backup.Job, m backup.Manifest) error {
-	keyspaces, err := chosen(job, m)
+	d, err := reach(ctx, job, m)
 	if err != nil {
 		return err
 	}
-	session, err := connect(job, false)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	r, err := readRing(ctx, session)
-	if err != nil {
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(keyspaces)) {
+	defer d.session.Close()
+	for _, name := range slices.Sorted(maps.Keys(d.keyspaces)) {
 		cql, readErr := readText(ctx, job, m.Parts[0], name+schemaSuffix)
-		fitted, fitErr := keyspaces[name].fit(r.nodes)
+		fitted, fitErr := d.keyspaces[name].fit(d.nodes)
 		all := statements(cql)
 		if err := cmp.Or(readErr, fitErr); err != nil || len(all) == 0 {
 			return cmp.Or(err, errors.New("the schema of "+name+" is empty"))
 		}
 		for _, statement := range append([]string{fitted.into(all[0])}, all[1:]...) {
-			if err := cmp.Or(session.Query(repeatable(statement)).ExecContext(ctx), session.AwaitSchemaAgreement(ctx)); err != nil {
+			if err := cmp.Or(d.session.Query(repeatable(statement)).ExecContext(ctx), d.session.AwaitSchemaAgreement(ctx)); err != nil {
 				return fmt.Errorf("%.100s: %w", statement, err)
 			}
 		}
 	}
 	return nil
-}
-
-// loadAtOnce bounds the scratch disk that a load needs, but for a single SSTable that is larger.
-const loadAtOnce = 4 << 30
-
-func load(ctx context.Context, job *backup.Job, m backup.Manifest) error {
-	keyspaces, err := chosen(job, m)
-	if err != nil {
-		return err
-	}
-	tables, host, err := baseTables(ctx, job)
-	if err != nil {
-		return err
-	}
-	image, err := cassandraagent.FindImage(os.Getenv)
-	if err != nil {
-		return err
-	}
-	loader := &cassandraagent.Agent{Pod: job.Pod, Image: image, TempDir: job.TempDir, Log: job.Log}
-	files := slices.DeleteFunc(slices.Clone(m.Parts[job.Part].Files), func(f backup.File) bool {
-		table := path.Dir(f.Name)
-		return keyspaces[path.Dir(table)] == nil || !tables[table]
-	})
-	for _, batch := range batches(files, loadAtOnce) {
-		table, scratch := path.Dir(batch[0].Name), filepath.Join(job.TempDir, "sstables")
-		for _, f := range batch {
-			if err := job.Store.Save(ctx, f, scratch); err != nil {
-				return err
-			}
-		}
-		if err := cmp.Or(loader.Load(ctx, host, filepath.Join(scratch, table)), os.RemoveAll(scratch)); err != nil {
-			return fmt.Errorf("loading %s: %w", table, err)
-		}
-	}
-	return nil
-}
-
-// baseTables leaves out the views, which fill as their tables do. It also returns a node's address.
-func baseTables(ctx context.Context, job *backup.Job) (tables map[string]bool, host string, err error) {
-	session, err := connect(job, false)
-	if err != nil {
-		return nil, "", err
-	}
-	defer session.Close()
-	var address net.IP
-	rows := session.Query("SELECT keyspace_name, table_name FROM system_schema.tables").IterContext(ctx)
-	tables = map[string]bool{}
-	for keyspace, table := "", ""; rows.Scan(&keyspace, &table); {
-		tables[keyspace+"/"+table] = true
-	}
-	err = cmp.Or(rows.Close(), session.Query("SELECT broadcast_address FROM system.local").ScanContext(ctx, &address))
-	return tables, address.String(), err
-}
-
-// batches groups whole SSTables of one table. The files of one differ only after the last dash of "nb-1-big-".
-func batches(files []backup.File, limit int64) (all [][]backup.File) {
-	sstable := func(f backup.File) string {
-		words := strings.SplitN(path.Base(f.Name), "-", 3)
-		return path.Dir(f.Name) + "/" + strings.Join(words[:min(2, len(words))], "-")
-	}
-	slices.SortFunc(files, func(a, b backup.File) int {
-		return cmp.Or(cmp.Compare(sstable(a), sstable(b)), cmp.Compare(a.Name, b.Name))
-	})
-	var size int64
-	for i, f := range files {
-		if i == 0 || path.Dir(f.Name) != path.Dir(files[i-1].Name) || (size >= limit && sstable(f) != sstable(files[i-1])) {
-			all, size = append(all, nil), 0
-		}
-		all[len(all)-1], size = append(all[len(all)-1], f), size+f.Bytes
-	}
-	return all
 }

@@ -28,7 +28,7 @@ func dumpRoles(ctx context.Context, session *gocql.Session) (string, error) {
 		rows := session.Query("SELECT JSON * FROM system_auth." + table).IterContext(ctx)
 		for row := ""; rows.Scan(&row); {
 			isOf := func(name string) bool { return strings.Contains(row, fmt.Sprintf(`%q: %q`, tables[table], name)) }
-			if !slices.ContainsFunc([]string{wire.ControlUser, wire.ClientUser, "cassandra"}, isOf) {
+			if !slices.ContainsFunc([]string{wire.ControlUser, wire.ClientUser, wire.DefaultUser}, isOf) {
 				fmt.Fprintf(&cql, "INSERT INTO system_auth.%s JSON %s;\n", table, literal(row))
 			}
 		}

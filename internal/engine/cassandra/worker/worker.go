@@ -22,6 +22,9 @@ const (
 
 const cqlTimeout = time.Minute
 
+// server goes before the release in a part's Server.
+const server = "Cassandra "
+
 // Engine returns Cassandra's share of the tasks.
 func Engine() backup.Engine {
 	return backup.Engine{Name: "cassandra", Copy: copyNode, Fit: shareOneSchema, Check: check, Prepare: createSchema, Load: load, Finish: restoreRoles}
