@@ -62,7 +62,7 @@ func validateAdoption(spec v1alpha1.CassandraClusterSpec) error {
 		return fmt.Errorf("spec.adopt.seeds[%d]: must be a DNS name or an IP address, with no port", i)
 	}
 	for i, keyspace := range spec.Adopt.Keyspaces {
-		if slices.Contains(wire.SystemKeyspaces(), keyspace.Name) {
+		if wire.IsSystemKeyspace(keyspace.Name) {
 			return fmt.Errorf("spec.adopt.keyspaces[%d]: Theseus looks after %s: remove it", i, keyspace.Name)
 		}
 	}

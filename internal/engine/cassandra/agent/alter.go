@@ -21,7 +21,7 @@ func (j *job) replicate(ctx context.Context) error {
 		return errors.New("no datacenter is given a replica")
 	}
 	return j.alter(ctx, func(k keyspace) map[string]int {
-		if !slices.Contains(wire.SystemKeyspaces(), k.name) {
+		if !wire.IsSystemKeyspace(k.name) {
 			return nil
 		}
 		wanted := maps.Clone(factors)

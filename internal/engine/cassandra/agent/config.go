@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	configFile    = "cassandra.yaml"
-	defaultTokens = 16
+	configFile = "cassandra.yaml"
 
 	keyAllocateFor = "allocate_tokens_for_local_replication_factor"
 	keyClientTLS   = "client_encryption_options"
@@ -62,7 +61,7 @@ func (c config) yaml(shipped []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	all["num_tokens"] = number(defaultTokens)
+	all["num_tokens"] = number(wire.DefaultTokens)
 	delete(all, keyAllocateFor)
 	if c.allocateFor > 0 && settings["allocate_tokens_for_keyspace"] == nil {
 		all[keyAllocateFor] = number(c.allocateFor)

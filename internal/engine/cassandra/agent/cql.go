@@ -21,6 +21,8 @@ const (
 
 type login struct{ user, password string }
 
+var defaultLogin = login{wire.DefaultUser, wire.DefaultUser}
+
 func (m *member) control() login { return login{wire.ControlUser + m.roleSuffix, m.ControlPassword} }
 
 func (m *member) client(password string) login {
@@ -36,6 +38,10 @@ func (m *member) withSession(as login, use func(session) error) error {
 		secure = localTLS()
 	}
 	return withSessionAt(hostPort(m.loopback(), m.serverPort()), secure, as, use)
+}
+
+func (m *member) tryLogin(as login) error {
+	return m.withSession(as, func(session) error { return nil })
 }
 
 // oneServer takes the driver to the same address, wherever the server says that it is.

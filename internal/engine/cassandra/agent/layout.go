@@ -138,5 +138,5 @@ func (s sight) replicas(ranges map[string][]string, datacenter string) ([][]stri
 }
 
 func (s sight) at(endpoint string) (wire.Node, bool) {
-	return s.node(s.hostIDs[endpoint[strings.LastIndex(endpoint, "/")+1:]])
+	return s.node(s.hostIDs[withoutName(endpoint)])
 }

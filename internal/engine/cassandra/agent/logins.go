@@ -62,7 +62,7 @@ func (m *member) secure(ctx context.Context) error {
 	finish := func(s session) error { return m.disableDefault(ctx, s) }
 	err := m.withSession(m.control(), finish)
 	if rejected(err) && m.volume.read().Founder {
-		founding := m.withSession(login{wire.DefaultUser, wire.DefaultUser}, func(s session) error { return s.setSuperuser(ctx, m.control()) })
+		founding := m.withSession(defaultLogin, func(s session) error { return s.setSuperuser(ctx, m.control()) })
 		if founding == nil {
 			err = m.withSession(m.control(), finish)
 		} else if !rejected(founding) {
@@ -73,7 +73,7 @@ func (m *member) secure(ctx context.Context) error {
 		return fmt.Errorf("logging in as %s: %w", wire.ControlUser, err)
 	}
 	// The founder's caches let the default superuser in for some seconds more.
-	for m.volume.read().Founder && m.withSession(login{wire.DefaultUser, wire.DefaultUser}, func(session) error { return nil }) == nil {
+	for m.volume.read().Founder && m.tryLogin(defaultLogin) == nil {
 		if !agent.Pause(ctx, startPoll) {
 			return ctx.Err()
 		}
@@ -129,7 +129,7 @@ func (m *member) followClientPassword(ctx context.Context) error {
 	}
 	client, stale := m.client(password), true
 	if m.logins.client == "" {
-		err = m.withSession(client, func(session) error { return nil })
+		err = m.tryLogin(client)
 		stale = rejected(err)
 	}
 	if stale {

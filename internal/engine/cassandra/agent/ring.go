@@ -92,9 +92,11 @@ func (g gossip) nodes(self netip.Addr) (map[string]wire.Node, error) {
 	return nodes, nil
 }
 
-// addressOf also reads Java's "name/address:port".
+// withoutName takes the name off Java's "name/address:port".
+func withoutName(endpoint string) string { return endpoint[strings.LastIndex(endpoint, "/")+1:] }
+
 func addressOf(endpoint string) netip.Addr {
-	parsed, _ := netip.ParseAddrPort(endpoint[strings.LastIndex(endpoint, "/")+1:])
+	parsed, _ := netip.ParseAddrPort(withoutName(endpoint))
 	return parsed.Addr()
 }
 

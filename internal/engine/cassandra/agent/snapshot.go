@@ -41,7 +41,7 @@ func (m *member) takeSnapshot(ctx context.Context, meant string) (wire.Snapshot,
 	); err != nil {
 		return snapshot, err
 	}
-	snapshot.Keyspaces = slices.DeleteFunc(userKeyspaces, func(name string) bool { return slices.Contains(wire.SystemKeyspaces(), name) })
+	snapshot.Keyspaces = slices.DeleteFunc(userKeyspaces, wire.IsSystemKeyspace)
 	if slices.Sort(snapshot.Keyspaces); len(snapshot.Keyspaces) == 0 {
 		return snapshot, nil
 	}

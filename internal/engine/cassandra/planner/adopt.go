@@ -67,13 +67,14 @@ func (e *Engine) lacking(r *ring, datacenter string) (keyspaces []v1alpha1.Adopt
 func (p *planner) extend() plan.Decision {
 	for _, datacenter := range p.datacenters(p.cluster) {
 		lacking, members := p.lacking(p.ring, datacenter), plan.Filter(p.insiders(), func(m *plan.Member) bool { return datacenterOf(m.Group) == datacenter })
-		if len(lacking) == 0 || len(members) == 0 || len(members) < p.wantedNodes(datacenter) || p.wantedNodes(datacenter) == 0 || p.isUpgrading() {
+		wanted := p.wantedNodes(datacenter)
+		if len(lacking) == 0 || len(members) == 0 || len(members) < wanted || wanted == 0 || p.isUpgrading() {
 			continue
 		}
 		k := lacking[0]
-		if int(k.Replicas) > p.wantedNodes(datacenter) {
+		if int(k.Replicas) > wanted {
 			return plan.RefuseAdoption(fmt.Sprintf("keyspace %s is to have %s, and %s has %s: lower that, or add nodes",
-				k.Name, plan.Count(int(k.Replicas), "replica"), datacenter, plan.Count(p.wantedNodes(datacenter), "node")))
+				k.Name, plan.Count(int(k.Replicas), "replica"), datacenter, plan.Count(wanted, "node")))
 		}
 		unmarked := plan.Filter(members, func(m *plan.Member) bool { return !slices.Contains(p.server(m).Unfilled, k.Name) })
 		task := wire.Task{ID: string(wire.Extend), Kind: wire.Extend, Keyspaces: []string{k.Name}, Factors: map[string]int{datacenter: int(k.Replicas)}, Schema: p.server(members[0]).Schema}

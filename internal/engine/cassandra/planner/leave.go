@@ -54,13 +54,6 @@ func (p *planner) leavers() []*plan.Member {
 	return leavers
 }
 
-func (r *ring) heirName(m *plan.Member) string {
-	if heir := r.heirOf(m); heir != nil {
-		return heir.Name
-	}
-	return ""
-}
-
 // decommission refuses before it marks anyone as leaving, so that the spec can still be taken back.
 func (p *planner) decommission() plan.Decision {
 	leavers := p.leavers()
@@ -108,13 +101,6 @@ func (p *planner) handOver(batch []*plan.Member) (plan.Decision, []*plan.Member)
 
 func covers(placement wire.Placement, m *plan.Member) bool {
 	return placement.Datacenter == "" || placement.Datacenter == datacenterOf(m.Group)
-}
-
-func (r *ring) placements() []wire.Placement {
-	if r.seen.Layout == nil {
-		return nil
-	}
-	return r.seen.Layout.Placements
 }
 
 // refusal judges the ring that is left when all the leavers have gone.

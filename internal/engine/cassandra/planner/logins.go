@@ -98,17 +98,6 @@ func (p *planner) nextFactors() map[string]int {
 	return next
 }
 
-// factors returns a keyspace's by datacenter.
-func (r *ring) factors(keyspace string) map[string]int {
-	factors := map[string]int{}
-	for _, placement := range r.placements() {
-		if slices.Contains(placement.Keyspaces, keyspace) {
-			factors[placement.Datacenter] = placement.Factor
-		}
-	}
-	return factors
-}
-
 func (p *planner) awaitLogins() plan.Decision {
 	for _, m := range p.insiders() {
 		switch s := p.server(m); {

@@ -77,13 +77,6 @@ func (p *planner) MayStart(m *plan.Member) bool {
 	}
 }
 
-func (r *ring) heirOf(m *plan.Member) *plan.Member {
-	if i := slices.IndexFunc(r.cluster.Members, func(heir *plan.Member) bool { return heir.StandsFor == m.Name && !heir.Leaving }); i >= 0 {
-		return r.cluster.Members[i]
-	}
-	return nil
-}
-
 func (r *ring) isBeingRemoved() bool {
 	return slices.ContainsFunc(r.cluster.Members, func(m *plan.Member) bool {
 		task := r.server(m).running()

@@ -141,3 +141,35 @@ func distinct(nodes []*node, of func(*node) string) []string {
 	slices.Sort(values)
 	return slices.Compact(values)
 }
+
+func (r *ring) placements() []wire.Placement {
+	if r.seen.Layout == nil {
+		return nil
+	}
+	return r.seen.Layout.Placements
+}
+
+// factors returns a keyspace's by datacenter.
+func (r *ring) factors(keyspace string) map[string]int {
+	factors := map[string]int{}
+	for _, placement := range r.placements() {
+		if slices.Contains(placement.Keyspaces, keyspace) {
+			factors[placement.Datacenter] = placement.Factor
+		}
+	}
+	return factors
+}
+
+func (r *ring) heirOf(m *plan.Member) *plan.Member {
+	if i := slices.IndexFunc(r.cluster.Members, func(heir *plan.Member) bool { return heir.StandsFor == m.Name && !heir.Leaving }); i >= 0 {
+		return r.cluster.Members[i]
+	}
+	return nil
+}
+
+func (r *ring) heirName(m *plan.Member) string {
+	if heir := r.heirOf(m); heir != nil {
+		return heir.Name
+	}
+	return ""
+}

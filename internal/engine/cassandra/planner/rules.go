@@ -21,11 +21,8 @@ func quorum(factor int) int { return factor/2 + 1 }
 
 // replicaSets leaves out system_traces, which nothing depends on, and the datacenters of others.
 func (r *ring) replicaSets() (sets []replicaSet) {
-	if r.seen.Layout == nil {
-		return nil
-	}
 	foreign := r.foreignDatacenters()
-	for _, placement := range r.seen.Layout.Placements {
+	for _, placement := range r.placements() {
 		if slices.Equal(placement.Keyspaces, []string{wire.TracesKeyspace}) || slices.Contains(foreign, placement.Datacenter) {
 			continue
 		}
@@ -81,7 +78,7 @@ func (s replicaSet) holds(n *node) bool {
 
 // userKeyspaces leaves out those that Theseus keeps.
 func userKeyspaces(p wire.Placement) []string {
-	return slices.DeleteFunc(slices.Clone(p.Keyspaces), func(name string) bool { return slices.Contains(wire.SystemKeyspaces(), name) })
+	return slices.DeleteFunc(slices.Clone(p.Keyspaces), wire.IsSystemKeyspace)
 }
 
 // title names a placement by one of its keyspaces, the user's if there is one.

@@ -5,9 +5,6 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// ActionJoin is the action of a Join. That of a Run is its task's kind.
-const ActionJoin = "join"
-
 // Join has a waiting member start its server.
 type Join struct {
 	Member *plan.Member
@@ -39,7 +36,7 @@ type SetSeeds struct {
 
 // Summary implements plan.Step.
 func (s Join) Summary() plan.Summary {
-	summary := plan.Summarize(ActionJoin, s.Member, s.Reason)
+	summary := plan.Summarize("join", s.Member, s.Reason)
 	summary.Peer = s.Peer
 	return summary
 }

@@ -10,11 +10,8 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// defaultTokens is the number that the agent gives a server whose settings name none.
-const defaultTokens = "16"
-
 func tokensIn(settings plan.Settings) int {
-	tokens, _ := strconv.Atoi(cmp.Or(settings["num_tokens"], defaultTokens)) // Validate has checked it
+	tokens, _ := strconv.Atoi(cmp.Or(settings["num_tokens"], strconv.Itoa(wire.DefaultTokens))) // Validate has checked it
 	return tokens
 }
 

@@ -107,12 +107,8 @@ func (p *planner) advanceCompatibility() plan.Decision {
 	if p.spec.Updates.Batch == v1alpha1.BatchNone {
 		return plan.WaitFor(plan.Held, plan.ReasonReportOnly, "spec.updates.batch is None: the members have yet to take compatibility mode "+string(stages[next]))
 	}
-	var runs []Run
-	for _, m := range behind {
-		task := wire.Task{ID: string(wire.SetCompatibility), Kind: wire.SetCompatibility, Compatibility: stages[next]}
-		runs = append(runs, Run{Member: m, Task: task, Reason: string(stages[next]) + " from its next start"})
-	}
-	return p.run(runs...)
+	task := wire.Task{ID: string(wire.SetCompatibility), Kind: wire.SetCompatibility, Compatibility: stages[next]}
+	return p.runOn(behind, task, string(stages[next])+" from its next start")
 }
 
 func (p *planner) upgradeSSTables() plan.Decision {

@@ -2,6 +2,8 @@
 // Old agents live long, so nothing here may change its meaning. It does no I/O.
 package wire
 
+import "slices"
+
 // The server's ports.
 const (
 	Port        = 9042
@@ -33,6 +35,9 @@ const (
 // JolokiaJar is the name of the JMX bridge in the operator's image, and beside the agent in a pod.
 const JolokiaJar = "jolokia.jar"
 
+// DefaultTokens is the number that the agent gives a server whose settings name none.
+const DefaultTokens = 16
+
 // A pod's settings are keys of cassandra.yaml with their values in JSON, and these.
 const (
 	// SettingHeap is the size of the heap, in MiB.
@@ -52,6 +57,9 @@ const (
 
 // SystemKeyspaces lists them.
 func SystemKeyspaces() []string { return []string{AuthKeyspace, DistributedKeyspace, TracesKeyspace} }
+
+// IsSystemKeyspace tells one of them.
+func IsSystemKeyspace(name string) bool { return slices.Contains(SystemKeyspaces(), name) }
 
 // Compatibility is a value of storage_compatibility_mode. It is empty before Cassandra 5.0.
 type Compatibility string
