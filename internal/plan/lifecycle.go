@@ -25,8 +25,7 @@ type Lifecycle struct {
 	identities map[string]string
 	// drainWait is set by Drain, which holds no later phase.
 	drainWait string
-	// deferred is the first work that waits for a maintenance window.
-	deferred string
+	window    Window
 	// inPlace is true in the view of UpdateInPlace, in which nobody is replaced.
 	inPlace bool
 }
@@ -36,7 +35,7 @@ func newLifecycle(c *Cluster, e Engine) *Lifecycle {
 	l := &Lifecycle{
 		cluster:    c,
 		spec:       spec,
-		deferred:   spec.Deferred,
+		window:     Window{Next: c.NextWindow, deferred: spec.Deferred},
 		planner:    e.Read(c, spec),
 		groups:     spec.groupsByName(),
 		members:    make(map[string]*Member, len(c.Members)),

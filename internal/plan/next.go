@@ -26,7 +26,7 @@ func Next(c *Cluster, e Engine) Verdict {
 	v.Wait = l.withCause(v.Wait)
 	v.DrainWait, v.Resilient = l.drainWait, d.Idle() && len(v.Ledger) == 0 && l.planner.OutlivesAnyLoss()
 	if d.Idle() {
-		v.Wait = AwaitWindow(c.NextWindow, l.deferred).Wait
+		v.Wait = l.window.Await().Wait
 	}
 	v.DataUnderway, v.formed = l.dataUnderway(), c.Formed
 	missing := slices.DeleteFunc(l.putBack(v.Steps), func(step Step) bool {

@@ -46,7 +46,7 @@ func Preview(c *Cluster, e Engine) Forecast {
 	p := predictor{cluster: c, engine: e, groups: spec.groupsByName(), halted: spec.Halted}
 	isNew := len(c.Members) == 0 && !c.Formed
 	p.finishStarted()
-	for range maxPasses {
+	for range MaxPasses {
 		v := Next(c, e)
 		marks := slices.ContainsFunc(c.Members, func(m *Member) bool { return !m.Leaving && slices.Contains(v.Leaving, m.Name) })
 		c.Record(v)
@@ -69,8 +69,8 @@ func Preview(c *Cluster, e Engine) Forecast {
 	return f
 }
 
-// maxPasses is far more than the largest cluster needs, one member at a time.
-const maxPasses = 100_000
+// MaxPasses is far more than the largest cluster needs, one member at a time.
+const MaxPasses = 100_000
 
 // Endless blocks a forecast that has run out of passes.
 const Endless = "the plan does not come to an end; please report this as a bug"

@@ -6,14 +6,28 @@ import (
 	"theseus.dev/theseus/api/v1alpha1"
 )
 
+// Window gathers, for one decision, the work that waits for the next maintenance window.
+type Window struct {
+	// Next is when that opens. It is empty if work may begin now.
+	Next string
+	// deferred is the first such work.
+	deferred string
+}
+
 // Defers tells that the work may not begin before the next maintenance window. Its phase is then to be idle,
 // and not to wait, so that later phases run.
-func (l *Lifecycle) Defers(work string) bool {
-	if l.cluster.NextWindow != "" {
-		l.deferred = cmp.Or(l.deferred, work)
+func (w *Window) Defers(work string) bool {
+	if w.Next != "" {
+		w.deferred = cmp.Or(w.deferred, work)
 	}
-	return l.cluster.NextWindow != ""
+	return w.Next != ""
 }
+
+// Await is idle if no work has been deferred.
+func (w *Window) Await() Decision { return AwaitWindow(w.Next, w.deferred) }
+
+// Defers asks the cluster's Window.
+func (l *Lifecycle) Defers(work string) bool { return l.window.Defers(work) }
 
 // AwaitWindow is idle if no work has been deferred.
 func AwaitWindow(next, deferred string) Decision {

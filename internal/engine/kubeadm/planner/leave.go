@@ -52,7 +52,7 @@ func (p *planner) removeWorkers(going []*Host) plan.Decision {
 func (p *planner) removeOf(role v1alpha1.PoolRole, remove func(going []*Host) plan.Decision) plan.Decision {
 	ofRole := p.hosts(p.going, func(h *Host) bool { return h.Role == role })
 	going := filter(ofRole, not(p.isSpent))
-	if len(going) > 0 && p.defers(plan.Count(len(going), "host")+" to remove") {
+	if len(going) > 0 && p.window.Defers(plan.Count(len(going), "host")+" to remove") {
 		going = filter(going, func(h *Host) bool { return h.Retiring || !p.up(h) })
 	}
 	if len(going) == 0 {

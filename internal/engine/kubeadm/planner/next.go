@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 
 	"theseus.dev/theseus/api/v1alpha1"
@@ -46,8 +45,7 @@ type planner struct {
 	closing bool
 	// emptying is true if this decision is about to retire a host that has workloads.
 	emptying bool
-	// deferred is the first work that waits for a maintenance window.
-	deferred string
+	window   plan.Window
 	// booked holds the hosts that this decision has given a job.
 	booked map[*Host]bool
 }
@@ -85,18 +83,8 @@ func (p *planner) decide() plan.Decision {
 	if len(d.Steps)+len(d.Upkeep) > 0 || (d.Wait != nil && d.Wait.Kind != plan.Held) {
 		return d
 	}
-	return together(d, plan.First(p.awaitHosts, p.awaitEndpoint, p.awaitNetwork, p.awaitTheseus, p.awaitWindow))
+	return together(d, plan.First(p.awaitHosts, p.awaitEndpoint, p.awaitNetwork, p.awaitTheseus, p.window.Await))
 }
-
-// defers tells that the work may not begin before the next maintenance window.
-func (p *planner) defers(work string) bool {
-	if p.spec.NextWindow != "" {
-		p.deferred = cmp.Or(p.deferred, work)
-	}
-	return p.spec.NextWindow != ""
-}
-
-func (p *planner) awaitWindow() plan.Decision { return plan.AwaitWindow(p.spec.NextWindow, p.deferred) }
 
 // inOrder is the procedure: add, move the endpoint, remove, and only then update what is left.
 func (p *planner) inOrder() plan.Decision {

@@ -8,16 +8,13 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// maxPasses is far more than the largest cluster needs, one host at a time.
-const maxPasses = 100_000
-
 // Preview runs the planner over the worlds that its own steps predict, until it has nothing left
 // to do. It leaves the world in its predicted end state.
 func Preview(spec Spec, w *World) plan.Forecast {
 	f := plan.Forecast{Waves: []plan.Wave{}}
 	shown := map[string]string{}
 	w.assume(spec)
-	for range maxPasses {
+	for range plan.MaxPasses {
 		w.probe()
 		outcome := Next(spec, *w)
 		if w.Record = outcome.Record; len(outcome.Steps)+len(outcome.Upkeep) == 0 {

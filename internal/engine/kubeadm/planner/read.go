@@ -17,6 +17,7 @@ var noFacts Facts
 func read(spec Spec, world World) *planner {
 	p := &planner{spec: spec.withMachines(&world.Record), World: world, ailments: map[string]string{}, booked: map[*Host]bool{}}
 	p.Record, p.health = world.Record.enrol(p.spec), make(map[string]safety.Health, len(p.spec.order))
+	p.window.Next = spec.NextWindow
 	p.Record.Bastion = cmp.Or(p.Bastion, p.Record.Bastion)
 	for _, h := range p.hosts(p.answers) {
 		p.enterFacts(h)

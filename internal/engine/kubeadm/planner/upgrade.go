@@ -42,7 +42,7 @@ func (p *planner) update() plan.Decision {
 		return plan.WaitFor(plan.Held, plan.ReasonReportOnly, "hosts are out of date, and spec.updates.batch is None")
 	}
 	// API servers of two versions are not left until the next window.
-	if outdated && len(r.Ledger) == 0 && p.oldestAPIServer() == r.Version && p.defers("hosts are out of date, or owe a reboot") {
+	if outdated && len(r.Ledger) == 0 && p.oldestAPIServer() == r.Version && p.window.Defers("hosts are out of date, or owe a reboot") {
 		return plan.Decision{}
 	}
 	if minorOf(p.spec.Version) == minorOf(r.Version) && p.find(func(h *Host) bool { return h.Draining }) == nil {
