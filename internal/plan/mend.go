@@ -12,8 +12,10 @@ func (l *Lifecycle) Mend() Decision {
 		return Decision{}
 	}
 	var steps []Step
+	// A member that was added on a held image is outdated by intent.
+	held := l.spec.Updates.Canary != nil || l.heldTemplate() != ""
 	for _, m := range l.cluster.Members {
-		if !l.isBroken(m) || (l.spec.Domains != nil && !m.Blank() && l.planner.ObjectionToRestart(m) != "") {
+		if !l.isBroken(m, held) || (l.spec.Domains != nil && !m.Blank() && l.planner.ObjectionToRestart(m) != "") {
 			continue
 		}
 		// One that is to go or to be replaced may have data to hand over first.
@@ -25,11 +27,10 @@ func (l *Lifecycle) Mend() Decision {
 	return Do(steps...)
 }
 
-func (l *Lifecycle) isBroken(m *Member) bool {
+func (l *Lifecycle) isBroken(m *Member, held bool) bool {
 	condition := l.conditions[m.Name]
 	// A pod can also be starting for ever, as when it waits for a volume that does not exist.
-	// One that was added on a held image is outdated by intent.
-	added := !m.Joined && l.spec.Updates.Canary == nil && !l.helpsOffNode(m) && l.heldTemplate() == ""
+	added := !m.Joined && !held && !l.helpsOffNode(m)
 	unproven := condition.Health == safety.Stopped && (added || l.isRestarting(m))
 	// No new inputs will help a pod that waits for its node to be uncordoned.
 	waiting := m.In(Starting, Stuck) && m.Pod.Node == "" && m.grounded()
