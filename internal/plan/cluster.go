@@ -250,3 +250,13 @@ func Filter(members []*Member, keep func(*Member) bool) []*Member {
 	}
 	return kept
 }
+
+// FirstOfEach returns the first member with each key, in their order.
+func FirstOfEach(members []*Member, key func(*Member) string) []*Member {
+	seen := map[string]bool{}
+	return Filter(members, func(m *Member) bool {
+		first := !seen[key(m)]
+		seen[key(m)] = true
+		return first
+	})
+}

@@ -83,7 +83,7 @@ func (l *Lifecycle) addStandIns(originals []*Member, templateFor func(*Member) s
 	originals = Filter(originals, func(m *Member) bool { return l.standIns[m.Name] == nil })
 	if l.spec.Domains == nil || slices.ContainsFunc(originals, func(m *Member) bool { return l.changes[m.Name].relocation }) {
 		// One a group at a time, so that each is placed with the one before in mind.
-		originals = oneOfEachGroup(originals)
+		originals = FirstOfEach(originals, func(m *Member) string { return m.Group })
 	}
 	load := countByZone(l.wanted())
 	seats := make([]Seat, len(originals))
@@ -105,15 +105,6 @@ func (l *Lifecycle) addStandIns(originals []*Member, templateFor func(*Member) s
 		steps = append(steps, Add{Member: m, Reason: reason})
 	}
 	return Do(steps...)
-}
-
-func oneOfEachGroup(members []*Member) []*Member {
-	seen := map[string]bool{}
-	return Filter(members, func(m *Member) bool {
-		first := !seen[m.Group]
-		seen[m.Group] = true
-		return first
-	})
 }
 
 func (l *Lifecycle) zonesForStandIn(original *Member) []string {

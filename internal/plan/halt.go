@@ -45,8 +45,7 @@ func (l *Lifecycle) holdRetirement() Decision {
 
 // staysHalted tells a member that is meant to have no pod. A pause holds the halt itself back.
 func (l *Lifecycle) staysHalted(m *Member) bool {
-	_, granted := l.grants[m.Name]
-	return l.spec.Halted && (granted || !l.spec.Paused)
+	return l.spec.Halted && (l.Granted(m) || !l.spec.Paused)
 }
 
 // Fence marks a dead member as leaving, and deletes its pod, so that it does not come back while

@@ -23,7 +23,7 @@ func NewGate(rules Rules, health map[string]Health, ledger Ledger, allowDowntime
 		rules:         rules,
 		rulesOf:       map[string][]*Rule{},
 		health:        health,
-		granted:       map[string]bool{},
+		granted:       ledger.members(),
 		removed:       map[string]bool{},
 		allowDowntime: allowDowntime,
 	}
@@ -31,9 +31,6 @@ func NewGate(rules Rules, health map[string]Health, ledger Ledger, allowDowntime
 		for _, member := range slices.Concat(rules.List[i].Units...) {
 			g.rulesOf[member] = append(g.rulesOf[member], &rules.List[i])
 		}
-	}
-	for _, grant := range ledger {
-		g.granted[grant.Member] = true
 	}
 	return g
 }

@@ -29,12 +29,17 @@ func (l Ledger) Find(member string) (Grant, bool) {
 	return l[i], true
 }
 
+func (l Ledger) members() map[string]bool {
+	members := make(map[string]bool, len(l))
+	for _, grant := range l {
+		members[grant.Member] = true
+	}
+	return members
+}
+
 // With returns the ledger with the grants in place of any that their members had.
 func (l Ledger) With(grants ...Grant) Ledger {
-	renewed := make(map[string]bool, len(grants))
-	for _, grant := range grants {
-		renewed[grant.Member] = true
-	}
+	renewed := Ledger(grants).members()
 	return append(slices.DeleteFunc(slices.Clone(l), func(g Grant) bool { return renewed[g.Member] }), grants...)
 }
 

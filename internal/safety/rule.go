@@ -39,7 +39,7 @@ func Minority(units int) int { return units - (units/2 + 1) }
 
 // Rule says: of these units, at most so many may be down.
 type Rule struct {
-	// Name completes "too few of ... would be up", as in "the copies of shard 2".
+	// Name completes "too few of ... would be left", as in "the copies of shard 2".
 	Name      string
 	Guards    Stake
 	Units     []Unit

@@ -11,10 +11,7 @@ func (r Rules) Spare(health map[string]Health, ledger Ledger) (spare int, known 
 	if r.Unreadable != "" {
 		return 0, false
 	}
-	granted, dispensable := map[string]bool{}, r.dispensable()
-	for _, grant := range ledger {
-		granted[grant.Member] = true
-	}
+	granted, dispensable := ledger.members(), r.dispensable()
 	isDown := func(member string) bool { return granted[member] || !r.isUp(member, health) }
 	isNeeded := func(member string) bool { return !dispensable[member] }
 	for _, rule := range r.List {

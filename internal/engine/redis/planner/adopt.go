@@ -127,10 +127,7 @@ func (p *planner) takeOver() plan.Decision {
 		}
 	}
 	var handovers []plan.Step
-	load := map[string]int{}
-	for _, m := range plan.Filter(p.own, p.ownsSlots) {
-		load[placeOf(m)]++
-	}
+	load := countByPlace(plan.Filter(p.own, p.ownsSlots))
 	for i, heir := range plan.PickEvenly(load, choices, placeOf) {
 		handovers = append(handovers, Failover{From: old[i], To: heir, Reason: "which is of the old cluster"})
 	}

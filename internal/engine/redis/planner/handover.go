@@ -30,7 +30,7 @@ func (p *planner) Prepare(batch []*plan.Member, stop plan.Stop) (plan.Decision, 
 	for _, m := range batch {
 		stopping[m] = true
 	}
-	load := p.primariesByPlace()
+	load := countByPlace(p.owners)
 	var handovers []plan.Step
 	var ready, stranded []*plan.Member
 	for _, m := range batch {
@@ -101,9 +101,9 @@ func (p *planner) awaitSuccessor(m *plan.Member) plan.Decision {
 	return d
 }
 
-func (t *topology) primariesByPlace() map[string]int {
+func countByPlace(members []*plan.Member) map[string]int {
 	load := map[string]int{}
-	for _, m := range t.owners {
+	for _, m := range members {
 		load[placeOf(m)]++
 	}
 	return load

@@ -20,7 +20,7 @@ type Unclaimed struct {
 
 // reclaimSlots gives slots without an owner back to the primary that has their keys.
 func (p *planner) reclaimSlots() plan.Decision {
-	if p.unformed || p.moving || len(p.byID) < len(p.cluster.Members) {
+	if p.unformed || p.moving || !p.allAnswer() {
 		return plan.Decision{}
 	}
 	var steps []plan.Step

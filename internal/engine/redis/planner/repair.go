@@ -45,7 +45,7 @@ func (p *planner) awaitOwners() plan.Decision {
 				fmt.Sprintf("the primary of %s is gone, and %s cannot take over until it is known to have the most", shardTitle(heirs[0].Group), heirs[0].Name))
 		}
 	}
-	if len(p.byID) < len(p.cluster.Members) || p.behind != nil || p.moving || slices.ContainsFunc(p.cluster.Members, p.isLoading) {
+	if !p.allAnswer() || p.behind != nil || p.moving || slices.ContainsFunc(p.cluster.Members, p.isLoading) {
 		return plan.Decision{}
 	}
 	return plan.Block(plan.ReasonDataLost, fmt.Sprintf(

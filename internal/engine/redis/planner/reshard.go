@@ -21,8 +21,9 @@ func (p *planner) reshard() plan.Decision {
 		}
 		involved = append(append(involved, move.From), receivers...)
 	}
+	involved = plan.FirstOfEach(involved, func(m *plan.Member) string { return m.Name })
 	return plan.First(
-		func() plan.Decision { return p.l.AwaitMembers(distinct(involved)) },
+		func() plan.Decision { return p.l.AwaitMembers(involved) },
 		func() plan.Decision { return p.onceAgreed(independent(moves)) },
 	)
 }
@@ -231,15 +232,6 @@ func (p *planner) dismissEmptied() plan.Decision {
 		return plan.Decision{}
 	}
 	return plan.First(p.awaitAgreement, func() plan.Decision { return p.l.Dismiss(emptied, "its shard is empty") })
-}
-
-func distinct(members []*plan.Member) []*plan.Member {
-	seen := map[*plan.Member]bool{}
-	return plan.Filter(members, func(m *plan.Member) bool {
-		first := !seen[m]
-		seen[m] = true
-		return first
-	})
 }
 
 // Moving implements plan.Planner.

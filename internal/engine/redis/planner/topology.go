@@ -71,6 +71,8 @@ func (t *topology) server(m *plan.Member) *Server { return t.servers.Answered[m.
 
 func (t *topology) answers(m *plan.Member) bool { return t.server(m) != nil }
 
+func (t *topology) allAnswer() bool { return len(t.byID) == len(t.cluster.Members) }
+
 func (t *topology) isPrimary(m *plan.Member) bool { return t.answers(m) && t.server(m).Follows == "" }
 
 func (t *topology) ownsSlots(m *plan.Member) bool {

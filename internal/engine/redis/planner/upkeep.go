@@ -39,7 +39,7 @@ func (t *topology) mayHaveOpenSlots() bool {
 // goneForGood tells that no member can come back as this node.
 func (t *topology) goneForGood(node Node) bool {
 	if node.Member == "" {
-		return !node.Foreign && !node.Heard && len(t.byID) == len(t.cluster.Members)
+		return !node.Foreign && !node.Heard && t.allAnswer()
 	}
 	m := t.members[node.Member]
 	return m == nil || t.answers(m) || (m.Claim == nil && (m.Pod == nil || m.In(plan.Ended)))
