@@ -33,8 +33,7 @@ func (p *planner) names() (needed, allowed []string) {
 			needed = append(needed, HostOf(endpoint))
 		}
 	}
-	slices.Sort(needed)
-	return slices.Compact(needed), allowed
+	return sorted(needed), allowed
 }
 
 func (p *planner) coverNames() plan.Decision {

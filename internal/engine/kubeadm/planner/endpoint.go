@@ -12,7 +12,7 @@ func Probes(spec Spec, record Record) []string {
 	p := &planner{spec: spec.withMachines(&record), World: World{Record: record}}
 	endpoints := []string{record.Endpoint}
 	balancer, role, _ := spec.apiRole()
-	for _, h := range p.hosts(p.staying, func(h *Host) bool { return h.Pool == balancer.Pool }) {
+	for _, h := range p.hosts(p.staying, inPool(balancer.Pool)) {
 		endpoints = append(endpoints, endpointOn(h, balancer, role))
 	}
 	return slices.DeleteFunc(sorted(endpoints), func(endpoint string) bool { return endpoint == "" || p.controlAt(endpoint) != nil })
@@ -42,7 +42,7 @@ func (p *planner) wantedEndpoint() string {
 // balancerEndpoint is empty without an API role, and while all of its hosts are still in other roles.
 func (p *planner) balancerEndpoint() string {
 	balancer, role, _ := p.spec.apiRole()
-	hosts := p.hosts(p.staying, func(h *Host) bool { return h.Pool == balancer.Pool })
+	hosts := p.hosts(p.staying, inPool(balancer.Pool))
 	if len(hosts) == 0 {
 		return ""
 	}

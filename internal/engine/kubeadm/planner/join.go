@@ -26,7 +26,7 @@ func (p *planner) found() plan.Decision {
 		founder = p.find((*Host).isControl, p.usable)
 	}
 	balancer, _, balanced := p.spec.apiRole()
-	if founder == nil || (balanced && p.find(p.usable, func(h *Host) bool { return h.Pool == balancer.Pool }) == nil) {
+	if founder == nil || (balanced && p.find(p.usable, inPool(balancer.Pool)) == nil) {
 		return each(p.hosts(not(p.usable)), p.awaitHost)
 	}
 	r := &p.Record

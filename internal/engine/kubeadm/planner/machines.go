@@ -93,18 +93,15 @@ func tidy(m *Machine, run Run) plan.Decision {
 }
 
 func (p *planner) runFailure(m *Machine) plan.Decision {
-	run, kind := p.Runs[m.Name], plan.Trouble
+	run := p.Runs[m.Name]
 	if run.Failure == "" {
 		return plan.Decision{}
-	}
-	if p.hasLasted(m.FailingSince) {
-		kind = plan.Blocked
 	}
 	message := "the module has failed for machine " + m.Name + ", and will be tried again: " + run.Failure
 	if run.Unsure {
 		message += "; a run was cut short, so the machine may exist outside its state: if so delete it, or " + howToAbandon
 	}
-	return plan.WaitFor(kind, ReasonModuleFailed, message)
+	return p.failing(m.FailingSince, ReasonModuleFailed, message)
 }
 
 // unmake destroys a machine only when it has left its cluster, and nothing is known to be on its disks.

@@ -34,7 +34,7 @@ type planner struct {
 	// These spare a pass over all hosts for each of them.
 	byAddress map[string]*Host
 	balancers []*Host
-	// unrebooted holds the hosts that owe the oldest of the reboots one.
+	// reboots are the tasks that ask for one, oldest first. unrebooted holds the hosts that still owe the first.
 	reboots    []plan.Task
 	unrebooted map[string]bool
 	// crews are the pools that make their machines, and outgoing names the machines that are to be replaced.
@@ -169,14 +169,18 @@ func (p *planner) awaitJob(h *Host) plan.Decision {
 	return together(plan.Await(h.Address+" is running its "+string(p.facts(h).Job.Kind)+" job"), p.jobFailure(h))
 }
 
-// jobFailure stalls by itself, since each new try looks like progress.
 func (p *planner) jobFailure(h *Host) plan.Decision {
-	last, kind := p.facts(h).Job, plan.Trouble
+	last := p.facts(h).Job
 	if last.Failure == "" {
 		return plan.Decision{}
 	}
-	if p.hasLasted(h.FailingSince) {
-		kind = plan.Blocked
+	return p.failing(h.FailingSince, ReasonJobFailed, h.Address+" failed to "+string(last.Kind)+", and will try again: "+last.Failure)
+}
+
+// failing stalls by itself, since each new try looks like progress.
+func (p *planner) failing(since int64, reason plan.Reason, message string) plan.Decision {
+	if p.hasLasted(since) {
+		return plan.Block(reason, message)
 	}
-	return plan.WaitFor(kind, ReasonJobFailed, h.Address+" failed to "+string(last.Kind)+", and will try again: "+last.Failure)
+	return trouble(reason, message)
 }

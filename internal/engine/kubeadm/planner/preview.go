@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/plan"
 )
 
@@ -110,7 +109,7 @@ func (w *World) probe() {
 	for facts := range maps.Values(w.Facts) {
 		balancing := facts.Marks.Balancing
 		for _, endpoint := range balancing.Endpoints {
-			if slices.ContainsFunc(balancing.Listeners, func(l Listener) bool { return l.TargetPort == v1alpha1.APIServerPort && len(l.Targets) > 0 }) {
+			if len(balancing.apiServers()) > 0 {
 				w.Probes[endpoint] = ""
 			}
 		}

@@ -193,6 +193,10 @@ func not[T any](test func(*T) bool) func(*T) bool { return func(one *T) bool { r
 func begun(h *Host) bool  { return h.Begun }
 func joined(h *Host) bool { return h.Joined }
 
+func inPool(pool v1alpha1.PoolName) func(*Host) bool {
+	return func(h *Host) bool { return h.Pool == pool }
+}
+
 func addresses(hosts []*Host) (all []string) {
 	for _, h := range hosts {
 		all = append(all, h.Address)

@@ -26,7 +26,7 @@ func (p *planner) readRules() safety.Rules {
 	}
 	keepOne("the API's balancers", p.hosts(func(h *Host) bool { return slices.Contains(h.Serves, p.Record.Endpoint) }))
 	for _, balancer := range p.spec.LoadBalancers {
-		keepOne("the hosts of balancer "+string(balancer.Name), p.hosts(joined, p.staying, func(h *Host) bool { return h.Pool == balancer.Pool }))
+		keepOne("the hosts of balancer "+string(balancer.Name), p.hosts(joined, p.staying, inPool(balancer.Pool)))
 	}
 	return safety.Rules{List: rules}
 }
