@@ -34,9 +34,9 @@ func patiently(nodeTimeout time.Duration) pace {
 // slots in which the source has been seen to hold no key.
 func (m classicMove) drain(ctx context.Context, slots []int, p pace) (emptied []int, err error) {
 	for round := 0; len(slots) > 0; round++ {
-		keys, listErr := m.listKeys(ctx, slots)
+		keys, listErr := m.from.keysIn(ctx, slots, min(keysPerMigrate, max(1, 2*batchKeys/len(slots))))
 		if listErr != nil {
-			return emptied, listErr
+			return emptied, fmt.Errorf("listing keys on %s: %w", m.from.Member, listErr)
 		}
 		var left []int
 		var migrations []wire.Command
@@ -53,21 +53,6 @@ func (m classicMove) drain(ctx context.Context, slots []int, p pace) (emptied []
 		slots, err = left, m.send(ctx, migrations, p)
 	}
 	return emptied, err
-}
-
-func (m classicMove) listKeys(ctx context.Context, slots []int) (keys [][]string, err error) {
-	limit := strconv.Itoa(min(keysPerMigrate, max(1, 2*batchKeys/len(slots))))
-	commands := make([]wire.Command, len(slots))
-	for i, slot := range slots {
-		commands[i] = wire.Command{"CLUSTER", "GETKEYSINSLOT", strconv.Itoa(slot), limit}
-	}
-	keys = make([][]string, len(slots))
-	for i, reply := range m.from.Pipeline(ctx, wire.Patience, commands...) {
-		if keys[i], err = reply.Strings(); err != nil {
-			return nil, fmt.Errorf("listing keys on %s: %w", m.from.Member, err)
-		}
-	}
-	return keys, nil
 }
 
 func (m classicMove) migrate(keys []string, p pace) wire.Command {

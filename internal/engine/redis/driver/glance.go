@@ -66,7 +66,7 @@ func (s *server) refresh(ctx context.Context, withTable bool) error {
 	if err != nil {
 		return err
 	}
-	if fresh.outline != s.outline || !reflect.DeepEqual(fresh.table, s.table) || len((&server{state: fresh}).unfinished()) > 0 {
+	if fresh.outline != s.outline || !reflect.DeepEqual(fresh.table, s.table) || len(fresh.unfinished()) > 0 {
 		return errChanged
 	}
 	s.state = fresh

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"theseus.dev/theseus/internal/engine/redis/planner"
 	"theseus.dev/theseus/internal/engine/redis/wire"
 )
 
@@ -122,4 +123,18 @@ func (st *state) countKeys(info wire.Fields) error {
 func (st *state) copies(primary *state) bool {
 	return st.linked && !st.loading && st.self.follows == primary.self.id &&
 		primary.self.primary && st.history == primary.history
+}
+
+// unfinished leaves out a Valkey replica's copy of its primary's marks.
+func (st *state) unfinished() []planner.Move {
+	if !st.self.primary {
+		return nil
+	}
+	moves := slices.Clone(st.open)
+	for _, j := range st.jobs {
+		if !j.ended {
+			moves = append(moves, j.Move)
+		}
+	}
+	return moves
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"theseus.dev/theseus/internal/engine/redis/planner"
-	"theseus.dev/theseus/internal/engine/redis/wire"
 )
 
 // searchesPerPass bounds what a new driver costs a large cluster. Later passes do the rest.
@@ -38,22 +36,22 @@ func (s *server) mayHaveStrays() bool {
 
 func (s *server) readStrays(ctx context.Context) ([]planner.Move, error) {
 	var strays []planner.Move
-	var commands []wire.Command
+	var slots []int
 	for id, owner := range s.nodes {
 		if owner == s.self {
 			continue
 		}
 		for _, slot := range numbers(owner.slots) {
 			strays = append(strays, planner.Move{From: id, To: s.self.id, Slots: planner.Slots{{First: slot, Last: slot}}})
-			commands = append(commands, wire.Command{"CLUSTER", "GETKEYSINSLOT", strconv.Itoa(slot), "1"})
+			slots = append(slots, slot)
 		}
 	}
+	lists, err := s.keysIn(ctx, slots, 1)
+	if err != nil {
+		return nil, err
+	}
 	var found []planner.Move
-	for i, reply := range s.Pipeline(ctx, wire.Patience, commands...) {
-		keys, err := reply.Strings()
-		if err != nil {
-			return nil, err
-		}
+	for i, keys := range lists {
 		if len(keys) > 0 && !s.hasOpen(strays[i].Slots) {
 			found = append(found, strays[i])
 		}

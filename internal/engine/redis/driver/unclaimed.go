@@ -3,10 +3,8 @@ package driver
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"theseus.dev/theseus/internal/engine/redis/planner"
-	"theseus.dev/theseus/internal/engine/redis/wire"
 )
 
 // findUnclaimed looks into the slots that no server claims, and that none gives to an absent node.
@@ -47,50 +45,6 @@ func (v *view) unclaimedSlots(absent []planner.Node) planner.Slots {
 		claimed = append(claimed, node.Slots...)
 	}
 	return planner.AllSlots().Minus(planner.NewSlots(claimed...))
-}
-
-// hidesKeys tells that the server may have keys that slotsWithKeys cannot see. Since it has had
-// atomic moves, Redis lists none in a slot that it does not own.
-func (s *server) hidesKeys(ctx context.Context) (bool, error) {
-	if s.keys == 0 || s.software.Migration != planner.AtomicImport {
-		return s.otherDatabases, nil
-	}
-	commands := []wire.Command{{"MULTI"}, {"DBSIZE"}}
-	for _, slot := range numbers(s.self.slots) {
-		commands = append(commands, wire.Command{"CLUSTER", "COUNTKEYSINSLOT", strconv.Itoa(slot)})
-	}
-	replies := s.Pipeline(ctx, wire.Patience, append(commands, wire.Command{"EXEC"})...)
-	counts, err := replies[len(commands)].Numbers()
-	if err != nil || len(counts) == 0 {
-		return true, err
-	}
-	hidden := counts[0]
-	for _, count := range counts[1:] {
-		hidden -= count
-	}
-	return hidden > 0, nil
-}
-
-func (s *server) slotsWithKeys(ctx context.Context, among planner.Slots) (planner.Slots, error) {
-	if s.keys == 0 {
-		return nil, nil
-	}
-	slots := numbers(among)
-	commands := make([]wire.Command, len(slots))
-	for i, slot := range slots {
-		commands[i] = wire.Command{"CLUSTER", "GETKEYSINSLOT", strconv.Itoa(slot), "1"}
-	}
-	var held []planner.Range
-	for i, reply := range s.Pipeline(ctx, wire.Patience, commands...) {
-		keys, err := reply.Strings()
-		if err != nil {
-			return nil, err
-		}
-		if len(keys) > 0 {
-			held = append(held, planner.Range{First: slots[i], Last: slots[i]})
-		}
-	}
-	return planner.NewSlots(held...), nil
 }
 
 // creditedTo returns the slots that any server takes to be the owner's.

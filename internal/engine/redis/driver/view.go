@@ -11,7 +11,7 @@ import (
 	"theseus.dev/theseus/internal/plan"
 )
 
-// view is the servers that answered one observation. Its methods do no I/O.
+// view is the servers that answered one observation.
 type view struct {
 	servers  []*server
 	byMember map[string]*server
@@ -93,20 +93,6 @@ func (v *view) replication(s *server) (synced bool, lag int64) {
 		return true, max(0, primary.offset-s.offset)
 	}
 	return false, 0
-}
-
-// unfinished leaves out a Valkey replica's copy of its primary's marks.
-func (s *server) unfinished() []planner.Move {
-	if !s.self.primary {
-		return nil
-	}
-	moves := slices.Clone(s.open)
-	for _, j := range s.jobs {
-		if !j.ended {
-			moves = append(moves, j.Move)
-		}
-	}
-	return moves
 }
 
 // moves gives one move for each peer and protocol.

@@ -126,3 +126,11 @@ func fieldsOf(message valkey.ValkeyMessage) (Fields, error) {
 	}
 	return fields, err
 }
+
+// Numbers reads a list of integers.
+func (r Reply) Numbers() ([]int64, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	return r.message.AsIntSlice()
+}
