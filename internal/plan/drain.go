@@ -54,19 +54,6 @@ func (l *Lifecycle) evict(batch []*Member) Decision {
 	return d
 }
 
-// ObjectionToEviction asks the gate alone whether a member could stop now. It is empty if so.
-func ObjectionToEviction(c *Cluster, e Engine, member string) string {
-	l := newLifecycle(c, e)
-	m := l.members[member]
-	if m == nil {
-		return ""
-	}
-	if v := l.gate(Do(Evict{Member: m})); v.Wait != nil {
-		return v.Wait.Message
-	}
-	return ""
-}
-
 // runningTemplate gives a stand-in what its group's leader runs. A drain then starts no update,
 // and the stand-in can read what it is sent.
 func (l *Lifecycle) runningTemplate(m *Member) string {

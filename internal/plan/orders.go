@@ -18,9 +18,6 @@ func (l *Lifecycle) findOrders() {
 // HasHealthyPeer tells that some member of its group is up.
 func (l *Lifecycle) HasHealthyPeer(m *Member) bool { return len(Filter(l.core[m.Group], l.Up)) > 0 }
 
-// Marooned tells that a member will not run again unless somebody mends its node or its pod.
-func (m *Member) Marooned() bool { return m.Node.Lost || m.In(Stuck) }
-
 // Forfeited lists the members that the user has given up, and that have not come back since.
 func (l *Lifecycle) Forfeited() []*Member {
 	return Filter(l.cluster.Members, func(m *Member) bool {

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"slices"
-
 	"theseus.dev/theseus/api/v1alpha1"
 	"theseus.dev/theseus/internal/plan"
 	"theseus.dev/theseus/internal/safety"
@@ -107,80 +105,4 @@ func (p *planner) removeThenUpdate() plan.Decision {
 		return d
 	}
 	return together(d, plan.First(p.awaitReplacements, p.update, p.dropOldNames))
-}
-
-// together starts the steps of all decisions, and reports the gravest of their waits.
-func together(decisions ...plan.Decision) (all plan.Decision) {
-	gravity := []plan.WaitKind{plan.Held, plan.Progress, plan.Trouble, plan.Blocked}
-	for _, d := range decisions {
-		all.Steps, all.Upkeep = append(all.Steps, d.Steps...), append(all.Upkeep, d.Upkeep...)
-		if d.Wait != nil && (all.Wait == nil || slices.Index(gravity, d.Wait.Kind) > slices.Index(gravity, all.Wait.Kind)) {
-			all.Wait = d.Wait
-		}
-	}
-	return all
-}
-
-// each decides for all the subjects together.
-func each[T any](subjects []*T, decide func(*T) plan.Decision) (all plan.Decision) {
-	for _, subject := range subjects {
-		all = together(all, decide(subject))
-	}
-	return all
-}
-
-// quietly keeps a decision's steps out of previews and status.
-func quietly(d plan.Decision, message string) plan.Decision {
-	if len(d.Steps) == 0 {
-		return d
-	}
-	return together(plan.Decision{Upkeep: d.Steps, Wait: d.Wait}, plan.Await(message))
-}
-
-func trouble(reason plan.Reason, message string) plan.Decision {
-	return plan.WaitFor(plan.Trouble, reason, message)
-}
-
-// restSeconds keeps a job that failed, or that did not help, from being repeated at once.
-const restSeconds = 20
-
-// start gives a host that answers a job, or says what it has to finish first.
-func (p *planner) start(job Job) (d plan.Decision) {
-	h, last := job.Host, p.facts(job.Host).Job
-	switch {
-	case last.Running || p.booked[h]:
-		return p.awaitJob(h)
-	case last.ID == job.ID() && last.Age < restSeconds:
-		d = plan.Await(h.Address + " has ended its " + string(job.Kind) + " job")
-	default:
-		h.Begun, p.booked[h], job.After = true, true, last.Serial
-		d = plan.Do(job)
-	}
-	if last.Kind == job.Kind {
-		return together(d, p.jobFailure(h))
-	}
-	return d
-}
-
-func (p *planner) awaitJob(h *Host) plan.Decision {
-	if p.booked[h] {
-		return plan.Await(h.Address + " has other work to do first")
-	}
-	return together(plan.Await(h.Address+" is running its "+string(p.facts(h).Job.Kind)+" job"), p.jobFailure(h))
-}
-
-func (p *planner) jobFailure(h *Host) plan.Decision {
-	last := p.facts(h).Job
-	if last.Failure == "" {
-		return plan.Decision{}
-	}
-	return p.failing(h.FailingSince, ReasonJobFailed, h.Address+" failed to "+string(last.Kind)+", and will try again: "+last.Failure)
-}
-
-// failing stalls by itself, since each new try looks like progress.
-func (p *planner) failing(since int64, reason plan.Reason, message string) plan.Decision {
-	if p.hasLasted(since) {
-		return plan.Block(reason, message)
-	}
-	return trouble(reason, message)
 }

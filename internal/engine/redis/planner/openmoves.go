@@ -86,3 +86,75 @@ func (t *topology) groupOf(id string) string {
 	}
 	return ""
 }
+
+// finishMoves sees every move that the servers show to its end, even if the spec has changed.
+func (p *planner) finishMoves() plan.Decision {
+	var open []MoveSlots
+	for _, m := range plan.Filter(p.cluster.Members, p.isPrimary) {
+		for _, move := range p.server(m).Moves {
+			from, to := p.currentPrimary(move.From), p.currentPrimary(move.To)
+			if from == nil || to == nil || from == to {
+				continue
+			}
+			switch owner := p.overtaker(from, to, move.Slots); {
+			case move.Atomic:
+				return p.awaitJob(from, to, move)
+			case owner != nil && len(p.server(from).Slots.Common(move.Slots).Common(p.server(owner).Slots)) > 0:
+				// The source has yet to hear of it. Finishing would have the owner delete the keys.
+			case owner != nil && m == from:
+				open = withOpenSlots(open, from, owner, move.Slots.Common(p.server(owner).Slots))
+			default:
+				open = withOpenSlots(open, from, to, move.Slots)
+			}
+		}
+	}
+	return plan.Do(independent(open)...)
+}
+
+// overtaker returns a third member that has taken some of a move's slots since, as when the source
+// was failed over while it slept.
+func (t *topology) overtaker(from, to *plan.Member, slots Slots) *plan.Member {
+	for _, owner := range t.owners {
+		if s := t.server(owner); owner != from && owner != to && s.Epoch > t.server(from).Epoch && len(s.Slots.Common(slots)) > 0 {
+			return owner
+		}
+	}
+	return nil
+}
+
+func (p *planner) awaitJob(from, to *plan.Member, job Move) plan.Decision {
+	message := fmt.Sprintf("moving %s from %s to %s", plan.Count(job.Slots.Count(), "slot"), from.Name, to.Name)
+	if job.Problem != "" {
+		return plan.WaitFor(plan.Trouble, plan.ReasonMemberDown, message+" fails: "+job.Problem)
+	}
+	return plan.Await(message)
+}
+
+// currentPrimary returns the member with that ID or, if it has been failed over, its successor.
+func (t *topology) currentPrimary(id string) *plan.Member {
+	m := t.byID[id]
+	if m == nil {
+		if former := t.members[t.absent[id].Member]; former != nil {
+			return t.shardOf[former.Group].head
+		}
+		return nil
+	}
+	if t.isPrimary(m) {
+		return m
+	}
+	return t.primaryOf(m)
+}
+
+// withOpenSlots merges the marks that the two ends of a move may each have.
+func withOpenSlots(open []MoveSlots, from, to *plan.Member, slots Slots) []MoveSlots {
+	for i, move := range open {
+		if move.From == from && move.To == to {
+			open[i].Slots = move.Slots.Plus(slots)
+			return open
+		}
+	}
+	return append(open, MoveSlots{From: from, To: to, Slots: slots, Underway: true})
+}
+
+// Moving implements plan.Planner.
+func (p *planner) Moving() bool { return p.moving }
