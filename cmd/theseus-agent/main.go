@@ -17,8 +17,8 @@ import (
 
 var errUsage = errors.New(`usage:
   theseus-agent install [--with=FILE...]
-  theseus-agent redis serve --hostname=NAME [--ephemeral]
-  theseus-agent redis try [--hostname=NAME] [--ephemeral]
+  theseus-agent redis serve --hostname=NAME [--shard=NAME] [--ephemeral]
+  theseus-agent redis try [--hostname=NAME] [--shard=NAME] [--ephemeral]
   theseus-agent redis shell [ARGS...]
   theseus-agent cassandra serve --hostname=NAME --cluster=NAME --datacenter=NAME --rack=NAME
   theseus-agent cassandra try

@@ -72,7 +72,11 @@ func copySchema(ctx context.Context, job *backup.Job, part *backup.PartWriter, s
 	}
 	defer session.Close()
 	n, texts := node{Snapshot: snapshot, Replication: map[string]replication{}}, map[string]string{}
-	if texts[rolesFile], err = dumpRoles(ctx, session); err != nil {
+	set, err := job.Pod.Credentials()
+	if err != nil {
+		return err
+	}
+	if texts[rolesFile], err = dumpRoles(ctx, session, set.RoleSuffix); err != nil {
 		return fmt.Errorf("reading the roles: %w", err)
 	}
 	for _, keyspace := range snapshot.Keyspaces {

@@ -14,7 +14,7 @@ import (
 
 // dumpRoles writes the user's roles as rows, which keeps their hashed passwords. The superusers that
 // every cluster gets from Theseus are left out.
-func dumpRoles(ctx context.Context, session *gocql.Session) (string, error) {
+func dumpRoles(ctx context.Context, session *gocql.Session, suffix string) (string, error) {
 	var cql strings.Builder
 	tables := map[string]string{
 		"roles": "role", "role_members": "member", "role_permissions": "role", "resource_role_permissons_index": "role", //nolint:misspell // as Cassandra has it
@@ -27,8 +27,7 @@ func dumpRoles(ctx context.Context, session *gocql.Session) (string, error) {
 		}
 		rows := session.Query("SELECT JSON * FROM system_auth." + table).IterContext(ctx)
 		for row := ""; rows.Scan(&row); {
-			isOf := func(name string) bool { return strings.Contains(row, fmt.Sprintf(`%q: %q`, tables[table], name)) }
-			if !slices.ContainsFunc([]string{wire.ControlUser, wire.ClientUser, wire.DefaultUser}, isOf) {
+			if !isOfOwnRole(row, tables[table], suffix) {
 				fmt.Fprintf(&cql, "INSERT INTO system_auth.%s JSON %s;\n", table, literal(row))
 			}
 		}
@@ -37,6 +36,12 @@ func dumpRoles(ctx context.Context, session *gocql.Session) (string, error) {
 		}
 	}
 	return cql.String(), present.Close()
+}
+
+// isOfOwnRole takes in the plain names even in a ring where ours have a suffix, since the restored cluster will own those.
+func isOfOwnRole(row, column, suffix string) bool {
+	own := []string{wire.ControlUser, wire.ClientUser, wire.DefaultUser, wire.ControlUser + suffix, wire.ClientUser + suffix}
+	return slices.ContainsFunc(own, func(name string) bool { return strings.Contains(row, fmt.Sprintf(`%q: %q`, column, name)) })
 }
 
 // restoreRoles comes last, so that none of them can log in before the data is whole.
