@@ -29,7 +29,7 @@ func install(from, to string) error {
 	}
 	defer source.Close()
 	partial := to + ".partial"
-	target, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
+	target, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755) //nolint:gosec // the database's image may run it as another user
 	if err != nil {
 		return err
 	}

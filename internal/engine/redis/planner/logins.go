@@ -11,9 +11,10 @@ type Login string
 const (
 	// OwnLogin is that of its shard, which it starts with.
 	OwnLogin Login = ""
-	// GuestLogin is the old cluster's, and bars the member from elections. HeirLogin is the same without the bar.
+	// GuestLogin is the old cluster's, and bars the member from elections.
 	GuestLogin Login = "guest"
-	HeirLogin  Login = "heir"
+	// HeirLogin is the same without the bar.
+	HeirLogin Login = "heir"
 	// StaleLogin is any other.
 	StaleLogin Login = "stale"
 )
