@@ -17,7 +17,7 @@ import (
 )
 
 // gcPercent trades a little time for memory, since nearly all of the heap is caches and connections that last.
-const gcPercent = 40
+const gcPercent = 30
 
 // Command returns the subcommand that runs the operator.
 func Command(engines []engine.Kind) *cobra.Command {
