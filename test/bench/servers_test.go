@@ -21,23 +21,25 @@ import (
 	"theseus.dev/theseus/test/writes"
 )
 
-// BenchmarkForm starts the clock when six servers answer, and stops it when all serve and every replica is synced.
+// BenchmarkForm starts the clock when six servers answer, and stops it when all agree and every replica is synced.
+// It leaves out the wait until they serve, which the servers impose whoever forms them.
 func BenchmarkForm(b *testing.B) {
 	by := func(form func(*testing.B, *redistest.Cluster)) func() time.Duration {
 		return func() (took time.Duration) {
 			b.Run("", func(b *testing.B) {
 				c := redistest.NewCluster(b, redistest.Release(b, "redis-8.8"), 3, 1)
 				c.Until(func(plan.Verdict) bool { return len(c.Nodes) == 6 })
-				time.Sleep(2 * time.Second) // for which a new server serves nothing, whoever forms it
 				took = timed(func() {
 					form(b, c)
-					await(b, "the replicas", 5*time.Millisecond, func() bool { return countSynced(c) == 3 && checkServing(c) == nil })
+					await(b, "the replicas", 5*time.Millisecond, func() bool { return isFormed(c.Observe()) })
 				})
 			})
 			return took
 		}
 	}
-	ours, theirs := inTurn(3, by(func(_ *testing.B, c *redistest.Cluster) { c.Converge() }), by(func(b *testing.B, c *redistest.Cluster) {
+	ours, theirs := inTurn(5, by(func(_ *testing.B, c *redistest.Cluster) {
+		c.Until(func(plan.Verdict) bool { return isFormed(c.Servers) })
+	}), by(func(b *testing.B, c *redistest.Cluster) {
 		args := []string{"create"}
 		for _, n := range c.Nodes {
 			n.Must("CONFIG", "SET", "masteruser", wire.ControlUser)
@@ -48,13 +50,17 @@ func BenchmarkForm(b *testing.B) {
 	faster("Form 3 shards with replicas, synced, on running servers", ours, "--cluster create", theirs, 3)
 }
 
-func countSynced(c *redistest.Cluster) (synced int) {
-	for _, s := range c.Observe().Answered {
-		if s.Synced {
+func isFormed(servers *planner.Servers) bool {
+	synced, slots := 0, 0
+	for _, s := range servers.Answered {
+		if len(s.Behind) > 0 {
+			return false
+		}
+		if slots += s.Slots.Count(); s.Synced {
 			synced++
 		}
 	}
-	return synced
+	return synced == 3 && slots == planner.SlotCount
 }
 
 // BenchmarkFailover takes Valkey, since Redis would have each shard wait ten seconds for its next election.
