@@ -195,7 +195,7 @@ func TestAdoptReleased(t *testing.T) {
 	pods := c.podUIDs()
 
 	c.stage("release", func() { c.theseus("release", name, "--yes") })
-	c.wantEqual("resources and budgets", c.kubectl("get", "theseus,pdb", "-o", "name"), "")
+	c.wantEqual("resources and budgets", c.kubectl("get", "redisclusters,pdb", "-o", "name"), "")
 	c.wantEqual("owners", c.kubectl("get", "pods,pvc,services,secrets", "-o", "jsonpath={..ownerReferences}"), "")
 	c.wantEqual("waves to take it back", len(c.apply("take it back").Waves), 0)
 	c.wantEqual("pods", c.podUIDs(), pods)
