@@ -49,7 +49,7 @@ func (p *pass) matchExternal(ctx context.Context) error {
 		pod := p.inventory.Pods[m.Name]
 		errs = append(errs, client.IgnoreNotFound(p.edit(ctx, pod, func() { p.scope.Announce(pod, p.inventory.External[pod.Name]) })))
 	}
-	return errors.Join(append(errs, p.dropServices(ctx, unwanted))...)
+	return errors.Join(append(errs, p.dropServices(ctx, unwanted, held))...)
 }
 
 // matchService still puts back, during a pause, a Service that a pod announces.
@@ -77,10 +77,10 @@ func (p *pass) findLeftovers(ctx context.Context) (err error) {
 }
 
 // dropServices takes them in order of name, in which the entrance follows the members.
-func (p *pass) dropServices(ctx context.Context, services map[string]*corev1.Service) error {
+func (p *pass) dropServices(ctx context.Context, services map[string]*corev1.Service, held bool) error {
 	for _, name := range slices.Sorted(maps.Keys(services)) {
 		switch {
-		case services[name].DeletionTimestamp != nil || p.holdsStill():
+		case services[name].DeletionTimestamp != nil || held:
 		case p.reader != p.API:
 			return errCached
 		default:

@@ -25,21 +25,21 @@ const annotationKeys = "theseus.dev/annotations"
 // EntranceName is that of the Service at which outside clients begin. It leads to any member.
 func (s Scope) EntranceName() string { return s.BaseName() + "-external" }
 
-func (s Scope) listExternalIfUsed(ctx context.Context, reader client.Reader, inv *Inventory) (err error) {
+func (s Scope) listExternalIfUsed(ctx context.Context, reader client.Reader, pods map[string]*corev1.Pod) (services map[string]*corev1.Service, err error) {
 	used := s.external() != nil
-	for _, pod := range inv.Pods {
+	for _, pod := range pods {
 		used = used || externalType(pod) != ""
 	}
 	if used {
-		inv.External, err = s.ListExternal(ctx, reader)
+		services, err = s.ListExternal(ctx, reader)
 	}
-	return err
+	return services, err
 }
 
 // ListExternal returns, by name, the Services for outside clients.
 func (s Scope) ListExternal(ctx context.Context, reader client.Reader) (map[string]*corev1.Service, error) {
 	var list corev1.ServiceList
-	if err := reader.List(ctx, &list, client.InNamespace(s.Cluster.GetNamespace()), client.MatchingLabels(s.Selector()), client.MatchingLabels{LabelRole: RoleExternal}); err != nil {
+	if err := reader.List(ctx, &list, client.InNamespace(s.Cluster.GetNamespace()), client.MatchingLabels(s.selectorOf(RoleExternal))); err != nil {
 		return nil, fmt.Errorf("listing the Services of %s: %w", s.Cluster.GetName(), err)
 	}
 	services := map[string]*corev1.Service{}

@@ -74,7 +74,9 @@ func (s Scope) List(ctx context.Context, reader client.Reader) (Inventory, error
 		}
 	}
 	inv.dropRemoved()
-	return inv, s.listExternalIfUsed(ctx, reader, &inv)
+	var err error
+	inv.External, err = s.listExternalIfUsed(ctx, reader, inv.Pods)
+	return inv, err
 }
 
 // IsMember goes by name as well as by label, since a copy made for debugging has the same labels.
